@@ -1,0 +1,33 @@
+"""The command line. Commands import the library when they run, so that --help is instant."""
+
+import logging
+import sys
+
+import typer
+
+from readlab.cli import lm, parser, project, stats
+from readlab.errors import ReadlabError
+
+app = typer.Typer(
+    help="What makes a word hard to read: predictors, mixed models and reproducible studies.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (project, parser, lm, stats):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    """Run a command. Progress goes to standard error, and bad input ends in one plain message."""
+    log = logging.getLogger("readlab")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app()
+    except ReadlabError as error:
+        sys.exit(f"readlab: {error}")
+    except OSError as error:
+        sys.exit(f"readlab: {error.filename}: {error.strerror}." if error.filename else str(error))

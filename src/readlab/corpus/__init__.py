@@ -1,0 +1,1 @@
+"""Tables of words and readings, treebanks, the named corpora, and fetching them."""

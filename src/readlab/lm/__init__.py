@@ -1,0 +1,1 @@
+"""Predictors from Hugging Face language models."""

@@ -1,0 +1,1 @@
+"""An incremental arc-eager parser, and the predictors that come from it."""

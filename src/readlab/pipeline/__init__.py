@@ -1,0 +1,1 @@
+"""Configuration, stages and tracking: the only importer of Hydra, DVC and MLflow."""

@@ -1,0 +1,1 @@
+"""Formulas, mixed models, model comparison and correlations."""
