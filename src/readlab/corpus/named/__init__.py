@@ -1,0 +1,36 @@
+"""The corpus formats that readlab knows by name. Each reader takes the corpus's folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.named.geco_zuco import read_geco, read_zuco
+from readlab.corpus.named.husain_2014 import read_relative_clauses
+from readlab.corpus.named.potsdam_allahabad import read_potsdam_allahabad
+from readlab.corpus.tables import read_table
+from readlab.corpus.words import KEY, as_words, with_columns
+from readlab.errors import ReadlabError, unknown
+
+
+def read_tables(folder: Path) -> Corpus:
+    """A folder with words.csv and readings.csv."""
+    readings = with_columns(read_table(folder / "readings.csv"), ["reader", *KEY])
+    return Corpus(as_words(read_table(folder / "words.csv")), readings)
+
+
+READERS: dict[str, Callable[[Path], Corpus]] = {
+    "potsdam_allahabad": read_potsdam_allahabad,
+    "husain_2014": read_relative_clauses,
+    "zuco": read_zuco,
+    "geco": read_geco,
+    "tables": read_tables,
+}
+
+
+def read_corpus(name: str, folder: Path) -> Corpus:
+    """The corpus of the format `name` in `folder`."""
+    if name not in READERS:
+        raise unknown("corpus format", name, READERS)
+    if not folder.is_dir():
+        raise ReadlabError(f"There is no folder {folder}. `readlab fetch` gets the public corpora.")
+    return READERS[name](folder)

@@ -1,0 +1,48 @@
+"""ZuCo (Hollenstein et al. 2018, 2020) and GECO (Cop et al. 2017), from the lower-cased
+per-reader files of Hollenstein and Beinborn (2021)."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY, as_words
+from readlab.errors import ReadlabError
+
+FILES = "*-relfix-feats.csv"
+# ZuCo has punctuation in rows of its own, which the paper drops. & and *** are words.
+_PUNCTUATION = r"[-–.,;:!?)]*"
+
+
+def read_zuco(folder: Path) -> Corpus:
+    """ZuCo 1's two normal-reading tasks and ZuCo 2's one, with `TRT` in ms."""
+    return _pooled(folder / "extract_human_fixations/data/zuco")
+
+
+def read_geco(folder: Path) -> Corpus:
+    """GECO's monolingual readers, with `TRT` in ms."""
+    return _pooled(folder / "extract_human_fixations/data/geco")
+
+
+def _pooled(folder: Path) -> Corpus:
+    """Equal texts are one sentence. One-word sentences, and trials with no time, are left out."""
+    paths = sorted(folder.rglob(FILES))
+    if not paths:
+        raise ReadlabError(f"{folder} has no files {FILES}. `readlab fetch` gets them.")
+    rows = pd.concat(map(_read_reader, paths), ignore_index=True)
+    rows = rows[~rows["word"].str.fullmatch(_PUNCTUATION)]
+    trials = rows.groupby("trial", sort=False)
+    rows = rows.assign(word_index=trials.cumcount() + 1)
+    rows = rows[(trials["TRT"].transform("sum") > 0) & (trials["word"].transform("size") > 1)]
+    texts = (rows["word"] + " ").astype(object).groupby(rows["trial"], sort=False).sum()
+    sentence_of_trial = pd.Series(pd.factorize(texts)[0] + 1, index=texts.index)
+    rows["sentence_id"] = rows["trial"].map(sentence_of_trial)
+    words = rows[[*KEY, "word"]].drop_duplicates(KEY, ignore_index=True)
+    return Corpus(as_words(words), rows[["reader", "trial", *KEY, "TRT"]].reset_index(drop=True))
+
+
+def _read_reader(path: Path) -> pd.DataFrame:
+    rows = pd.read_csv(path, dtype={"word": str, "sentence_id": str}, na_filter=False)
+    reader = path.name.split("-")[0]
+    trial = f"{path.parent.name}-{reader}-" + rows["sentence_id"]
+    return rows[["word", "TRT"]].assign(reader=reader, trial=trial)

@@ -1,0 +1,45 @@
+"""Self-paced reading of Hindi relative clauses (Husain, Vasishth and Srinivasan 2014, RC1)."""
+
+import csv
+from pathlib import Path
+
+import pandas as pd
+
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY, as_words
+
+COLUMNS = ["reader", "experiment", "item", "condition", "position", "text", "region", "rt"]
+# Subject (a, b) and object (c, d) relatives, with the authors' sum contrasts.
+DESIGN = pd.DataFrame(
+    [
+        ("a", "distant", 1, -1, -1),
+        ("b", "near", -1, -1, 1),
+        ("c", "distant", 1, 1, 1),
+        ("d", "near", -1, 1, -1),
+    ],
+    columns=["condition", "distance", "dist", "type", "int"],
+)
+
+
+def read_relative_clauses(folder: Path) -> Corpus:
+    """A row of `words` is a region as displayed, which may hold several words."""
+    table = pd.read_csv(
+        folder / "data/data.txt",
+        sep=r"\s+",
+        names=COLUMNS,
+        dtype=str,
+        na_filter=False,
+        quoting=csv.QUOTE_NONE,
+    )
+    # Answers to the comprehension questions have ? for a position.
+    table = table[(table["experiment"] == "RC1") & (table["position"] != "?")]
+    table = table.assign(
+        sentence_id=table["item"] + table["condition"],
+        word_index=table["position"].astype(int) + 1,
+        word=table["text"].str.replace("_", " "),
+    ).astype({"reader": int, "item": int, "rt": int})
+    words = table[[*KEY, "word", "item", "condition", "region"]].drop_duplicates()
+    words = words.merge(DESIGN, on="condition").sort_values(
+        ["item", "condition", "word_index"], ignore_index=True
+    )
+    return Corpus(as_words(words), table[["reader", *KEY, "rt"]].reset_index(drop=True))
