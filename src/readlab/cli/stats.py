@@ -1,5 +1,179 @@
-"""Commands."""
+"""Commands that fit and compare models."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from readlab.errors import ReadlabError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 app = typer.Typer()
+
+Table = Annotated[Path, typer.Argument(help="A CSV, TSV or Parquet file, a row per observation.")]
+Baseline = Annotated[str, typer.Argument(help="The formula with the controls alone.")]
+Models = Annotated[list[str], typer.Argument(help="Terms to add to BASELINE, or whole formulas.")]
+Family = Annotated[str, typer.Option(help="gaussian, or binomial for a logistic model.")]
+Where = Annotated[str | None, typer.Option(help="Use only the rows where this holds: 'rt > 0'.")]
+Contrast = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FACTOR=CODING",
+        help="treatment, sum, helmert, sdif, poly, or a table file with the levels in its first "
+        "column and a contrast in each other one. May be repeated.",
+    ),
+]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Also save the table here.")]
+
+
+@app.command()
+def fit(
+    table: Table,
+    formula: Annotated[str, typer.Argument(help="As in lme4.")],
+    ml: Annotated[bool, typer.Option("--ml", help="Maximum likelihood instead of REML.")] = False,
+    family: Family = "gaussian",
+    where: Where = None,
+    contrast: Contrast = None,
+    bootstrap: Annotated[
+        int, typer.Option(min=0, metavar="DRAWS", help="Add parametric bootstrap intervals.")
+    ] = 0,
+    seed: Seed = 0,
+    save: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Save the coefficients, variances, correlations, random effects and fitted "
+            "values as CSV files in this new or empty folder.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit a mixed model, as lmerTest's lmer or lme4's glmer would.
+
+    \b
+    Example:
+      readlab fit times.csv 'log(rt) ~ length + (1 | reader) + (1 | item)' --where 'rt > 0'
+    """
+    from readlab.corpus.tables import read_table, write_table
+    from readlab.files import atomic
+    from readlab.stats import fitting
+    from readlab.stats.mixed.result import records
+
+    if save and save.exists() and any(save.iterdir()):
+        raise ReadlabError(f"The folder {save} is not empty. Choose a new one, or empty it.")
+    options = _options(family, contrast, where)
+    result = fitting.fit(read_table(table), formula, ml=ml, **options)
+    report, text = result.to_dict(), result.summary()
+    tables = result.tables() if save else {}
+    if bootstrap:
+        from readlab.stats.comparison import parametric_bootstrap
+
+        drawn = parametric_bootstrap(result, draws=bootstrap, seed=seed)
+        tables["bootstrap"] = drawn.intervals
+        report["bootstrap"] = {"intervals": records(drawn.intervals), "failed": drawn.failed}
+        text += f"\n\nParametric bootstrap, 95% intervals from {len(drawn.draws)} draws:\n"
+        text += _as_text(drawn.intervals)
+    if save:
+        with atomic(save.resolve()) as folder:
+            for name, saved in tables.items():
+                write_table(saved, folder / f"{name}.csv")
+    typer.echo(json.dumps(report, allow_nan=False) if as_json else text)
+
+
+@app.command()
+def lrt(
+    table: Table,
+    baseline: Baseline,
+    models: Models,
+    family: Family = "gaussian",
+    where: Where = None,
+    contrast: Contrast = None,
+    bootstrap: Annotated[
+        int, typer.Option(min=0, metavar="DRAWS", help="Take p from a parametric bootstrap.")
+    ] = 0,
+    seed: Seed = 0,
+    output: Output = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test predictors by likelihood ratio, with every model fitted by ML to the same rows.
+
+    \b
+    Example:
+      readlab lrt times.csv 'log(rt) ~ length + (1 | reader)' surprisal saliency
+    """
+    from readlab.stats.comparison import likelihood_ratio_test
+
+    options = _options(family, contrast, where) | {"draws": bootstrap, "seed": seed}
+    result = likelihood_ratio_test(_read_for(table, output), baseline, models, **options)
+    _report(result, output, as_json)
+
+
+@app.command()
+def gain(
+    table: Table,
+    baseline: Baseline,
+    models: Models,
+    by: Annotated[str, typer.Option(help="The column whose levels are held out.")] = "sentence_id",
+    folds: Annotated[int, typer.Option(min=2, help="The number of folds.")] = 10,
+    family: Family = "gaussian",
+    where: Where = None,
+    contrast: Contrast = None,
+    seed: Seed = 0,
+    output: Output = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank predictors by the log-likelihood that they gain on held-out sentences, in nats per row.
+
+    \b
+    Example:
+      readlab gain times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id)' surprisal
+    """
+    from readlab.stats.comparison import held_out_gain
+
+    options = _options(family, contrast, where) | {"by": by, "folds": folds, "seed": seed}
+    result = held_out_gain(_read_for(table, output), baseline, models, **options)
+    _report(result.sort_values("gain", ascending=False, kind="stable"), output, as_json)
+
+
+def _options(family: str, contrast: list[str] | None, where: str | None) -> dict[str, Any]:
+    from readlab.corpus.tables import read_table
+
+    contrasts: dict[str, Any] = {}
+    for setting in contrast or []:
+        factor, _, coding = setting.rpartition("=")
+        if not factor:
+            raise ReadlabError(f"Write --contrast FACTOR=CODING, as in cond=sum, not {setting!r}.")
+        contrasts[factor] = coding
+        if Path(coding).suffix and not coding.startswith("contr."):
+            weights = read_table(Path(coding))
+            contrasts[factor] = weights.set_index(weights.columns[0])
+    return {"family": family, "contrasts": contrasts, "where": where}
+
+
+def _read_for(table: Path, output: Path | None) -> "pd.DataFrame":
+    from readlab.corpus.tables import check_output, read_table
+
+    if output:
+        check_output(output)
+        if output.exists() and output.samefile(table):
+            raise ReadlabError(f"The results would replace the data in {table}.")
+    return read_table(table)
+
+
+def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:
+    from readlab.corpus.tables import write_table
+    from readlab.stats.mixed.result import records
+
+    if output:
+        write_table(result, output)
+    report = {"models": records(result), "dropped": result.attrs["dropped"]}
+    typer.echo(json.dumps(report, allow_nan=False) if as_json else _as_text(result))
+
+
+def _as_text(table: "pd.DataFrame") -> str:
+    return table.to_string(index=False, float_format="{:.4g}".format)

@@ -1,0 +1,76 @@
+"""What the comparisons of several models with one baseline have in common."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from readlab.errors import ReadlabError, unknown
+from readlab.stats.formula.design import Design, describe
+from readlab.stats.formula.syntax import deparse
+from readlab.stats.formula.terms import read_formula
+
+Models = str | Iterable[str] | Mapping[str, str]
+"""Whole formulas, or terms to add to the baseline; in a mapping, each under a name."""
+
+_METHODS = {"holm": "holm", "fdr": "fdr_bh"}
+
+log = logging.getLogger(__name__)
+
+
+def adjust_p(p_values: ArrayLike, method: str = "holm") -> np.ndarray:
+    """Correct p values by Holm's method or, with "fdr", by Benjamini and Hochberg's.
+
+    As in R's p.adjust, missing values stay missing and do not count as tests.
+    """
+    from statsmodels.stats.multitest import multipletests
+
+    if method not in _METHODS:
+        raise unknown("correction", method, _METHODS)
+    adjusted = np.array(p_values, dtype=float)
+    known = ~np.isnan(adjusted)
+    if (adjusted < 0).any() or (adjusted > 1).any():
+        raise ReadlabError("A p value lies between 0 and 1.")
+    if known.any():
+        adjusted[known] = multipletests(adjusted[known], method=_METHODS[method])[1]
+    return adjusted
+
+
+def named_formulas(baseline: str, models: Models) -> dict[str, str]:
+    if not isinstance(models, Mapping):
+        models = {model: model for model in ([models] if isinstance(models, str) else models)}
+    if not models:
+        raise ReadlabError("Name at least one model to compare with the baseline.")
+    formulas = {name: m if "~" in m else f"{baseline} + {m}" for name, m in models.items()}
+    response = read_formula(baseline).response
+    for formula in formulas.values():
+        if read_formula(formula).response != response:
+            raise ReadlabError(
+                f"Likelihoods can be compared only for one response, but that of {formula!r} is "
+                f"not {deparse(response)}."
+            )
+    return formulas
+
+
+def sweep_table(rows: list[dict[str, Any]], baseline: Design) -> pd.DataFrame:
+    """A row for each model, with p corrected over them. `attrs["dropped"]` has the lost rows."""
+    table = pd.DataFrame(rows)
+    table["p_holm"], table["p_fdr"] = adjust_p(table["p"], "holm"), adjust_p(table["p"], "fdr")
+    table["n"], table["dropped"] = len(baseline.response), sum(baseline.dropped.values())
+    table.attrs["dropped"] = dict(baseline.dropped)
+    if baseline.dropped:
+        log.info("Rows dropped from every model: %s.", describe(baseline.dropped))
+    for row in rows:
+        if not row["converged"]:
+            log.warning("A fit did NOT converge in the comparison of %s.", row["model"])
+    states = ["converged", "singular"]
+    return table[[name for name in table if name not in states] + states]
+
+
+def random_numbers(seed: int, *stream: int) -> np.random.Generator:
+    if seed < 0:
+        raise ReadlabError("A seed cannot be negative.")
+    return np.random.default_rng([seed, *stream])

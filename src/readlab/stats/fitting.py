@@ -1,0 +1,42 @@
+"""Fitting a model to a table from an lme4 formula."""
+
+import logging
+
+import pandas as pd
+
+from readlab.stats.formula.design import build_designs
+from readlab.stats.formula.factors import Contrasts
+from readlab.stats.mixed.estimates import estimate
+from readlab.stats.mixed.result import Fit
+
+__all__ = ["Fit", "fit"]
+
+log = logging.getLogger(__name__)
+
+
+def fit(
+    table: pd.DataFrame,
+    formula: str,
+    *,
+    ml: bool = False,
+    family: str = "gaussian",
+    contrasts: Contrasts | None = None,
+    where: str | None = None,
+) -> Fit:
+    """Fit a mixed model as lmer or glmer would or, with no random part, as lm or glm would.
+
+    Args:
+        table: A row for each observation. Rows that lack a needed value are dropped and counted.
+        formula: As in R: "log(rt) ~ length + (1 + length | reader) + (1 | sentence_id)".
+        ml: Maximise the likelihood instead of the restricted likelihood (REML).
+        family: "gaussian", or "binomial" for a logistic model by the Laplace approximation.
+        contrasts: For each factor, "treatment", "sum", "helmert", "sdif" or "poly"; or weights, as
+            in {"condition": {"distance": {"a": 1, "b": -1}}}; or a levels × contrasts matrix.
+        where: An R condition such as "rt > 0", which selects rows before anything else is done.
+    """
+    (design,) = build_designs(table, [formula], family=family, contrasts=contrasts, where=where)
+    result = Fit(design, estimate(design, ml))
+    # Dropped rows and singular fits are routine, and would flood a sweep; they are in `notes`.
+    if result.collinear or not result.converged:
+        log.warning("%s: %s", result.formula, " ".join(result.notes))
+    return result

@@ -1,0 +1,246 @@
+"""From a table and a formula to the arrays that a model is fitted to."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readlab.errors import ReadlabError, unknown
+from readlab.stats.formula.coding import Matrix, Variables, model_matrix, scheme_for
+from readlab.stats.formula.factors import Contrasts, Factor, interact
+from readlab.stats.formula.syntax import Call, Name, Node, deparse, names_in, parse
+from readlab.stats.formula.terms import Bar, Formula, read_formula
+from readlab.stats.formula.values import Evaluator, column
+
+FAMILIES = ("gaussian", "binomial")
+
+Rows = np.ndarray | slice
+
+
+@dataclass(frozen=True)
+class RandomTerm:
+    """Columns whose coefficients vary by the levels of a group, with one covariance matrix."""
+
+    group: str
+    factor: Factor
+    columns: Matrix
+
+
+@dataclass(frozen=True)
+class Predictors:
+    fixed: Matrix
+    random: list[RandomTerm]
+
+    def take(self, rows: np.ndarray) -> "Predictors":
+        def cut(matrix: Matrix) -> Matrix:
+            return Matrix(matrix.values[rows], matrix.names)
+
+        random = [RandomTerm(t.group, t.factor.take(rows), cut(t.columns)) for t in self.random]
+        return Predictors(cut(self.fixed), random)
+
+
+@dataclass
+class Encoder:
+    """Codes predictors, and codes later tables with the first one's levels, centres and scales."""
+
+    formula: Formula
+    contrasts: Contrasts
+    learned: dict[Node, Any] = field(default_factory=dict)
+    factors: dict[Node, Factor | None] = field(default_factory=dict)
+    order: list[int] = field(default_factory=list)
+
+    def encode(self, table: pd.DataFrame, rows: Rows, random: bool = True) -> Predictors:
+        """Like R, this transforms whole columns before it selects the rows."""
+        evaluator = Evaluator(table, self.learned)
+        bars = self.formula.bars if random else ()
+        nodes = dict.fromkeys(_variables(self.formula, bars))
+        variables: Variables = {node: self._variable(evaluator, node, rows) for node in nodes}
+        groups = {
+            by: reduce(interact, (_complete(evaluator.factor(node), node, rows) for node in by))
+            for by in dict.fromkeys(bar.by for bar in bars)
+        }
+        count = len(table.index[rows])
+        terms = [
+            RandomTerm(
+                bar.group,
+                groups[bar.by],
+                model_matrix(bar.effects, variables, count, self.contrasts),
+            )
+            for bar in bars
+        ]
+        if random:
+            # lme4 lists the terms with most levels first. Later tables keep the first one's order.
+            sizes = [-len(term.factor.levels) for term in terms]
+            self.order = self.order or np.argsort(sizes, kind="stable").tolist()
+            terms = [terms[position] for position in self.order]
+        return Predictors(model_matrix(self.formula.fixed, variables, count, self.contrasts), terms)
+
+    def _variable(self, evaluator: Evaluator, node: Node, rows: Rows) -> np.ndarray | Factor:
+        named = isinstance(node, Name) and scheme_for(node, self.contrasts) is not None
+        is_factor = named or self.factors.get(node) is not None
+        value = evaluator.factor(node) if is_factor else evaluator.variable(node)
+        if not isinstance(value, Factor):
+            self.factors[node] = None
+            return _finite(value, node, rows, evaluator.table)
+        value = _complete(value, node, rows)
+        known = self.factors.setdefault(node, replace(value, codes=np.empty(0, int)))
+        if known is None:
+            return evaluator.numbers(node)  # Refuses text where the first table had numbers.
+        if new := set(value.levels) - set(known.levels):
+            raise unknown(f"fitted level of {deparse(node)} called", min(new), known.levels)
+        return replace(value.with_levels(known.levels), ordered=known.ordered)
+
+
+@dataclass(frozen=True)
+class Design:
+    encoder: Encoder
+    family: str
+    predictors: Predictors
+    response: np.ndarray  # For a binomial model, the number of successes.
+    trials: np.ndarray | None  # None for a Gaussian model.
+    index: pd.Index  # The table's labels for the rows used.
+    dropped: dict[str, int]
+
+    def take(self, rows: np.ndarray) -> "Design":
+        return replace(
+            self,
+            predictors=self.predictors.take(rows),
+            response=self.response[rows],
+            trials=None if self.trials is None else self.trials[rows],
+            index=self.index[rows],
+        )
+
+
+def build_designs(
+    table: pd.DataFrame,
+    formulas: Iterable[str],
+    *,
+    family: str = "gaussian",
+    contrasts: Contrasts | None = None,
+    where: str | None = None,
+    also_needed: Iterable[str] = (),
+) -> Iterator[Design]:
+    """Yield a design for each formula, all on the rows that are complete for every one."""
+    if family not in FAMILIES:
+        raise unknown("family", family, FAMILIES)
+    parsed = [read_formula(formula) for formula in formulas]
+    _check_contrasts(table, parsed, contrasts or {})
+    needed = list(dict.fromkeys([*(name for f in parsed for name in f.columns), *also_needed]))
+    for name in needed:
+        column(table, name)
+    dropped: dict[str, int] = {}
+    if where is not None:
+        selected = _selected(table, where)
+        dropped[f"not {where}"] = len(table) - int(selected.sum())
+        table = table.loc[selected, needed]
+    rows, missing = complete_rows(table, needed)
+    dropped = {reason: count for reason, count in (dropped | missing).items() if count}
+    index = table.index[rows]
+    if index.empty:
+        raise ReadlabError(f"No rows are left to fit: {describe(dropped) or 'the table is empty'}.")
+    for formula in parsed:
+        encoder = Encoder(formula, contrasts or {})
+        response, trials = _response(Evaluator(table, {}), formula.response, rows, family)
+        yield Design(encoder, family, encoder.encode(table, rows), response, trials, index, dropped)
+
+
+def complete_rows(table: pd.DataFrame, names: Iterable[str]) -> tuple[Rows, dict[str, int]]:
+    """The rows with every value, and the others counted under the first column that they lack."""
+    complete = np.ones(len(table), bool)
+    dropped = {}
+    for name in names:
+        lost = column(table, name).isna().to_numpy() & complete
+        if lost.any():
+            dropped[f"missing {name}"] = int(lost.sum())
+            complete &= ~lost
+    return np.flatnonzero(complete) if dropped else slice(None), dropped
+
+
+def predictor_columns(formula: Formula, random: bool) -> list[str]:
+    bars = formula.bars if random else ()
+    nodes = _variables(formula, bars) + [node for bar in bars for node in bar.by]
+    return [name for node in nodes for name in names_in(node)]
+
+
+def describe(dropped: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in dropped.items())
+
+
+def _variables(formula: Formula, bars: Iterable[Bar]) -> list[Node]:
+    sides = [formula.fixed, *(bar.effects for bar in bars)]
+    return [node for side in sides for term in side.terms for node in term]
+
+
+def _check_contrasts(table: pd.DataFrame, formulas: list[Formula], contrasts: Contrasts) -> None:
+    known = {deparse(node) for f in formulas for node in _variables(f, f.bars)}
+    for name in contrasts:
+        if name not in known:
+            column(table, name)
+
+
+def _selected(table: pd.DataFrame, where: str) -> np.ndarray:
+    condition = parse(where)
+    holds = Evaluator(table, {}).value(condition)
+    if np.ndim(holds) != 1 or not pd.api.types.is_bool_dtype(holds):
+        raise ReadlabError(f"{where!r} is not a condition on rows, such as 'rt > 0'.")
+    known = table[names_in(condition)].notna().all(axis=1).to_numpy()
+    return pd.Series(holds).to_numpy(bool, na_value=False) & known
+
+
+def _complete(factor: Factor, node: Node, rows: Rows) -> Factor:
+    if (factor.codes[rows] < 0).any():
+        raise ReadlabError(f"{deparse(node)} is undefined in some rows.")
+    return factor.take(rows)
+
+
+def _finite(values: np.ndarray, node: Node, rows: Rows, table: pd.DataFrame) -> np.ndarray:
+    if values.ndim == 0:
+        raise ReadlabError(f"{deparse(node)} does not give a value for each row.")
+    values = values[rows]
+    if np.isfinite(values).all():
+        return values
+    bad = ~np.isfinite(values).reshape(len(values), -1).all(axis=1)
+    example = table[names_in(node)].iloc[rows].iloc[bad.argmax()]
+    shown = " and ".join(f"{name} is {value}" for name, value in example.items())
+    advice = "Remove those rows."
+    if len(example) == 1 and example.iloc[0] == 0:
+        condition = f"{deparse(Name(example.index[0]))} > 0"
+        advice = f"If 0 means not fixated, leave those rows out: where={condition!r}, or --where."
+    raise ReadlabError(
+        f"{deparse(node)} is infinite or undefined in {bad.sum():,} rows, as where {shown}. "
+        + advice
+    )
+
+
+def _response(
+    evaluator: Evaluator, node: Node, rows: Rows, family: str
+) -> tuple[np.ndarray, np.ndarray | None]:
+    def numbers(part: Node) -> np.ndarray:
+        values = _finite(evaluator.numbers(part), part, rows, evaluator.table)
+        if values.ndim > 1:
+            raise ReadlabError(f"The response {deparse(part)} must be one column.")
+        return values.copy()
+
+    name = deparse(node)
+    if isinstance(node, Call) and node.function == "cbind":
+        if family != "binomial" or len(node.arguments) != 2:
+            raise ReadlabError("cbind(successes, failures) is the response of a binomial model.")
+        successes, failures = counts = np.array([numbers(part) for part in node.arguments])
+        if (counts < 0).any() or (counts % 1).any() or not (successes + failures).all():
+            raise ReadlabError(f"{name} must hold counts, with at least one trial in each row.")
+        return successes, successes + failures
+    if family == "gaussian":
+        return numbers(node), None
+    value = evaluator.variable(node)
+    if isinstance(value, Factor):
+        value = _complete(value, node, rows)
+    outcome = value.codes.astype(float) if isinstance(value, Factor) else numbers(node)
+    if not np.isin(outcome, (0, 1)).all():
+        raise ReadlabError(
+            f"A binomial response is 0 or 1, true or false, or has two levels, but {name} has "
+            "other values. Write a condition such as I(rt == 0), or cbind(successes, failures)."
+        )
+    return outcome, np.ones(len(outcome))

@@ -1,0 +1,148 @@
+"""Categorical variables: their levels, in R's order, and their contrasts."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readlab.errors import ReadlabError, unknown
+from readlab.stats.formula.syntax import as_label
+
+Contrasts = Mapping[str, Any]
+"""For each factor: a scheme's name, weights by contrast and level, or a matrix."""
+
+_SIGNS = {sign: rank for rank, sign in enumerate("\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")}
+
+
+@dataclass(frozen=True)
+class Factor:
+    codes: np.ndarray  # Positions in `levels`, or -1 where the value is missing.
+    levels: list[str]
+    ordered: bool = False
+
+    def take(self, rows: np.ndarray | slice) -> "Factor":
+        """These rows, none of them missing, without the levels that no longer occur."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.levels)) > 0
+        if used.all():
+            return replace(self, codes=codes)
+        levels = [self.levels[position] for position in np.flatnonzero(used)]
+        return Factor((np.cumsum(used) - 1)[codes], levels, self.ordered)
+
+    def with_levels(self, levels: list[str]) -> "Factor":
+        """The same values under another list of levels. Values outside it become missing."""
+        position = {level: code for code, level in enumerate(levels)}
+        codes = np.array([position.get(level, -1) for level in self.levels] + [-1])
+        return Factor(codes[self.codes], levels, self.ordered)
+
+
+def as_factor(values: pd.Series) -> Factor:
+    """A categorical column keeps its order; numbers sort by size, and text as in a dictionary."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        codes, ordered = values.cat.codes.to_numpy(np.intp), bool(values.cat.ordered)
+        labels = [_label(value) for value in values.cat.categories.tolist()]
+        return Factor(codes, labels, ordered).with_levels(list(dict.fromkeys(labels)))
+    codes, uniques = pd.factorize(values)
+    found = uniques.tolist()
+    labels = [_label(value) for value in found]
+    if all(isinstance(value, int | float) for value in found):
+        levels = [labels[position] for position in np.argsort(found)]
+    else:
+        levels = sorted(labels, key=_collation_key)
+    return Factor(codes, labels).with_levels(list(dict.fromkeys(levels)))
+
+
+def _label(value: object) -> str:
+    # An identifier is the same level whether its column was read as integers or as floats.
+    is_whole = isinstance(value, float) and value.is_integer()
+    return f"{value + 0:.0f}" if isinstance(value, float) and is_whole else as_label(value)
+
+
+def _collation_key(text: str) -> tuple[list[int], str, str]:
+    """R's order in an English locale: signs, digits, letters; then accents; then lower case."""
+    accented = unicodedata.normalize("NFD", text.casefold())
+    bare = [_SIGNS.get(c, ord(c) + len(_SIGNS)) for c in accented if not "\u0300" <= c <= "\u036f"]
+    return bare, accented, text.swapcase()
+
+
+def interact(first: Factor, second: Factor) -> Factor:
+    """The combinations that occur, as R's `first:second` names and orders them."""
+    width = len(second.levels)
+    codes, pairs = pd.factorize(first.codes * width + second.codes, sort=True)
+    # Escaping keeps "a:b" with "c" apart from "a" with "b:c".
+    inner = [level.replace(":", "\\:") for level in second.levels]
+    return Factor(codes, [f"{first.levels[p // width]}:{inner[p % width]}" for p in pairs.tolist()])
+
+
+def contrast_matrix(name: str, factor: Factor, scheme: Any) -> tuple[np.ndarray, list[str]]:
+    """The levels × contrasts matrix, and what each contrast adds to the term's name."""
+    count = len(factor.levels)
+    if scheme is None:
+        scheme = "poly" if factor.ordered else "treatment"
+    if not isinstance(scheme, str):
+        return _own_contrasts(name, factor.levels, scheme)
+    numbers = [str(number) for number in range(1, count)]
+    row, column = np.ogrid[:count, 1:count]
+    match scheme.removeprefix("contr."):
+        case "treatment":
+            return np.eye(count)[:, 1:], factor.levels[1:]
+        case "sum":
+            return np.vstack([np.eye(count - 1), -np.ones(count - 1)]), numbers
+        case "helmert":
+            return np.where(row == column, column, -1.0 * (row < column)), numbers
+        case "sdif":
+            steps = [f"{b}-{a}" for a, b in zip(factor.levels, factor.levels[1:], strict=False)]
+            return column / count - (row < column), steps
+        case "poly":
+            scores = np.arange(float(count))
+            degrees = [".L", ".Q", ".C"] + [f"^{number}" for number in numbers[3:]]
+            return Polynomials.over(scores, count - 1)(scores), degrees[: count - 1]
+    raise unknown("contrast scheme", scheme, ["treatment", "sum", "helmert", "sdif", "poly"])
+
+
+def _own_contrasts(name: str, levels: list[str], weights: Any) -> tuple[np.ndarray, list[str]]:
+    if isinstance(weights, Mapping) and all(np.isscalar(w) for w in weights.values()):
+        weights = pd.Series(weights)
+    try:
+        frame = pd.DataFrame(weights).astype(float)
+    except (TypeError, ValueError) as error:
+        raise ReadlabError(f"The contrasts for {name} are not a table of numbers.") from error
+    by_position = isinstance(frame.index, pd.RangeIndex) and not isinstance(weights, Mapping)
+    if not by_position or len(frame) != len(levels):
+        frame = frame.rename(index=_label).reindex([] if by_position else levels)
+    if frame.empty or not np.isfinite(frame.to_numpy()).all():
+        raise ReadlabError(
+            f"Each contrast for {name} needs a weight for each level: {', '.join(levels)}."
+        )
+    if frame.shape[1] >= len(levels):
+        raise ReadlabError(f"{name} has {len(levels)} levels, and needs fewer contrasts than that.")
+    names = frame.columns + 1 if isinstance(frame.columns, pd.RangeIndex) else frame.columns
+    return frame.to_numpy(), [str(name) for name in names]
+
+
+@dataclass(frozen=True)
+class Polynomials:
+    """Polynomials that are orthonormal over a sample, kept as their three-term recurrence."""
+
+    centres: list[float]
+    norms: list[float]
+
+    @classmethod
+    def over(cls, sample: np.ndarray, degree: int) -> "Polynomials":
+        centres, norms = [], [float(np.sqrt(len(sample)))]
+        previous, current = np.zeros(len(sample)), np.full(len(sample), 1 / norms[0])
+        for _ in range(degree):
+            centres.append(float(np.sum(sample * current**2)))
+            following = (sample - centres[-1]) * current - norms[-1] * previous
+            norms.append(float(np.sqrt(np.sum(following**2))))
+            previous, current = current, following / norms[-1]
+        return cls(centres, norms)
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        columns = [np.zeros(len(x)), np.full(len(x), 1 / self.norms[0])]
+        for centre, last, norm in zip(self.centres, self.norms, self.norms[1:], strict=False):
+            columns.append(((x - centre) * columns[-1] - last * columns[-2]) / norm)
+        return np.column_stack(columns[2:])

@@ -1,0 +1,235 @@
+"""The values of a formula's variables. Only the functions listed here can run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from inspect import signature
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from readlab.errors import ReadlabError, unknown
+from readlab.stats.formula.factors import Factor, Polynomials, as_factor
+from readlab.stats.formula.syntax import Call, Constant, Name, Node, deparse, is_short_logical
+
+MAX_DEGREE = 25
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": lambda x, y=0: x + y,
+    "-": lambda x, y=None: -x if y is None else x - y,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "%%": np.mod,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "&": np.logical_and,
+    "|": np.logical_or,
+    "!": np.logical_not,
+    "log": lambda x, base=np.e: np.log(x) / np.log(base),
+    "log2": lambda x: np.log2(x),
+    "log10": lambda x: np.log10(x),
+    "log1p": lambda x: np.log1p(x),
+    "exp": lambda x: np.exp(x),
+    "sqrt": lambda x: np.sqrt(x),
+    "abs": lambda x: np.abs(x),
+}
+_TEXT = ("string", "categorical")
+
+
+class Evaluator:
+    """Evaluates expressions on a table, each to a Series, a Factor, a matrix or a constant.
+
+    `learned` keeps what scale() and poly() took from the first table, for use on later ones.
+    """
+
+    def __init__(self, table: pd.DataFrame, learned: dict[Node, Any]) -> None:
+        self.table = table
+        self.learned = learned
+        self.functions: dict[str, Callable[..., Any]] = {
+            "(": lambda call, x: x,
+            "I": lambda call, x: x,
+            "c": lambda call, *values: list(values),
+            "scale": self._scale,
+            "poly": self._poly,
+            "factor": self._factor,
+            "as.factor": self._factor,
+            "relevel": self._relevel,
+            "as.numeric": lambda call, x: self._numbers(x, call.arguments[0]),
+            "ifelse": self._ifelse,
+            **dict.fromkeys(("==", "!=", "%in%"), self._equal),
+        }
+
+    def value(self, node: Node) -> Any:
+        if isinstance(node, Constant):
+            return node.value
+        if isinstance(node, Name):
+            return column(self.table, node.text)
+        if node.function in _ARITHMETIC:
+            return self._apply(node, _ARITHMETIC[node.function], self.numbers)
+        if node.function in self.functions:
+            return self._apply(node, self.functions[node.function], self.value, node)
+        names = [name for name in [*_ARITHMETIC, *self.functions] if name[0].isalpha()]
+        raise unknown("formula function", node.function, names)
+
+    def numbers(self, node: Node) -> np.ndarray:
+        """The value as floats, with NaN where it is missing."""
+        return self._numbers(self.value(node), node)
+
+    def variable(self, node: Node) -> np.ndarray | Factor:
+        """A predictor: text and truth values make a factor, as in R."""
+        value = self._per_row(node)
+        if isinstance(value, np.ndarray) and value.dtype == bool:
+            value = pd.Series(value)
+        if isinstance(value, pd.Series) and not _is_numeric(value):
+            value = as_factor(value)
+            _refuse_broken_numbers(value, node)
+        return value if isinstance(value, Factor) else self._numbers(value, node)
+
+    def factor(self, node: Node) -> Factor:
+        return _to_factor(self._per_row(node))
+
+    def _per_row(self, node: Node) -> Any:
+        value = self.value(node)
+        if not isinstance(value, Factor | pd.Series | np.ndarray):
+            raise ReadlabError(f"{deparse(node)} does not give a value for each row.")
+        return value
+
+    def _apply(self, call: Call, function: Callable, evaluate: Callable, *first: Call) -> Any:
+        positional: list[Any] = list(first)
+        named = {}
+        for keyword, node in zip(call.keywords or ("", ""), call.arguments, strict=False):
+            value = node == Name("T") if is_short_logical(call, node) else evaluate(node)
+            if keyword:
+                named[keyword] = value
+            else:
+                positional.append(value)
+        try:
+            if call.keywords:
+                signature(function).bind(*positional, **named)
+            with np.errstate(all="ignore"):
+                return function(*positional, **named)
+        except ReadlabError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise ReadlabError(f"The arguments of {deparse(call)} do not fit: {error}.") from error
+
+    def _numbers(self, value: Any, node: Node) -> np.ndarray:
+        if isinstance(value, pd.Series) and (_is_numeric(value) or infer_dtype(value) == "boolean"):
+            return value.to_numpy(float, na_value=np.nan)
+        if isinstance(value, np.ndarray | np.generic | float | bool):
+            return np.asarray(value, float)
+        example = ""
+        if isinstance(value, pd.Series | Factor):
+            levels = _to_factor(value).levels
+            example = f" such as {(_words_among(levels) or levels or [''])[0]!r}"
+        raise ReadlabError(f"{deparse(node)} must be numbers, but holds text or levels{example}.")
+
+    def _scale(self, call: Call, x: Any, center: Any = True, scale: Any = True) -> np.ndarray:
+        x = self._numbers(x, call.arguments[0])
+        if call not in self.learned:
+            sample = x[np.isfinite(x)]
+            shift = sample.sum() / len(sample) if center is True else float(center)
+            spread = np.sqrt(np.sum((sample - shift) ** 2) / (len(sample) - 1))
+            if scale is True and len(sample) and np.ptp(sample) == 0:
+                raise ReadlabError(f"Cannot compute {deparse(call)}: its argument is constant.")
+            self.learned[call] = shift, spread if scale is True else float(scale) or 1.0
+        shift, spread = self.learned[call]
+        return (x - shift) / spread
+
+    def _poly(self, call: Call, x: Any, degree: float = 1.0, *, raw: bool = False) -> np.ndarray:
+        x = self._numbers(x, call.arguments[0])
+        if not isinstance(degree, float) or degree not in range(1, MAX_DEGREE + 1):
+            raise ReadlabError(f"The degree in {deparse(call)} must be from 1 to {MAX_DEGREE}.")
+        if raw:
+            return x[:, None] ** np.arange(1, degree + 1)
+        if call not in self.learned:
+            sample = x[np.isfinite(x)]
+            if len(pd.unique(sample)) <= degree:
+                raise ReadlabError(f"{deparse(call)} needs more distinct values than its degree.")
+            self.learned[call] = Polynomials.over(sample, int(degree))
+        return self.learned[call](x)
+
+    def _factor(self, call: Call, x: Any, levels: Any = None) -> Factor:
+        factor = _to_factor(x)
+        if levels is None:
+            return factor
+        labels = _labels(levels)
+        if left_out := [level for level in factor.levels if level not in labels]:
+            raise ReadlabError(f"{deparse(call)} leaves out the level {left_out[0]!r}.")
+        return factor.with_levels(labels)
+
+    def _relevel(self, call: Call, x: Any, ref: Any) -> Factor:
+        factor, (first,) = _to_factor(x), _labels(ref)
+        if not self.learned.setdefault(call, first in factor.levels):
+            raise unknown(f"level of {deparse(call.arguments[0])} called", first, factor.levels)
+        levels = [first] + [level for level in factor.levels if level != first]
+        return replace(factor.with_levels(levels), ordered=False)
+
+    def _ifelse(self, call: Call, test: Any, yes: Any, no: Any) -> np.ndarray | pd.Series:
+        test = self._numbers(test, call)
+        if isinstance(yes, str) and isinstance(no, str):
+            return pd.Series(np.where(test, yes, no))
+        return np.where(test, self._numbers(yes, call), self._numbers(no, call))
+
+    def _equal(self, call: Call, left: Any, right: Any) -> np.ndarray:
+        if isinstance(left, str):
+            left, right = right, left
+        if isinstance(right, str | list) or (_is_text(left) and isinstance(right, float)):
+            equal = _to_factor(left).with_levels(_labels(right)).codes >= 0
+        elif _is_text(left) and _is_text(right):
+            first = _to_factor(left)
+            equal = first.codes == _to_factor(right).with_levels(first.levels).codes
+        elif call.function == "%in%":
+            equal = np.isin(self._numbers(left, call), self._numbers(right, call))
+        else:
+            equal = self._numbers(left, call) == self._numbers(right, call)
+        return ~equal if call.function == "!=" else equal
+
+
+def column(table: pd.DataFrame, name: str) -> pd.Series:
+    if name not in table.columns:
+        raise unknown("column", name, table.columns)
+    values = table[name]
+    if isinstance(values, pd.DataFrame):
+        raise ReadlabError(f"The table has several columns called {name!r}.")
+    return values
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    return infer_dtype(values) in ("floating", "integer", "mixed-integer-float", "decimal", "empty")
+
+
+def _is_text(value: Any) -> bool:
+    is_series = isinstance(value, pd.Series)
+    return isinstance(value, Factor) or (is_series and infer_dtype(value) in _TEXT)
+
+
+def _to_factor(value: Any) -> Factor:
+    return value if isinstance(value, Factor) else as_factor(pd.Series(value))
+
+
+def _labels(constants: Any) -> list[str]:
+    """Constants as the levels that they name, in the order given."""
+    listed = constants if isinstance(constants, list) else [constants]
+    factor = as_factor(pd.Series([np.asarray(constant).item() for constant in listed]))
+    return list(dict.fromkeys(factor.levels[code] for code in factor.codes))
+
+
+def _words_among(levels: list[str]) -> list[str]:
+    numbers = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce")
+    return [level for level, number in zip(levels, numbers, strict=True) if pd.isna(number)]
+
+
+def _refuse_broken_numbers(factor: Factor, node: Node) -> None:
+    """A numeric column with a stray mark is read as text, and must not pass for a factor."""
+    words = _words_among([level.replace(",", "") for level in factor.levels])
+    marks = _words_among(factor.levels)
+    if marks and len(factor.levels) > 2 * len(words) + 1:
+        raise ReadlabError(
+            f"{deparse(node)} holds numbers, but also the text {marks[0]!r}. Correct or empty "
+            f"those cells, or write factor({deparse(node)}) if it is categorical."
+        )

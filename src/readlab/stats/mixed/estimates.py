@@ -1,0 +1,223 @@
+"""Fitting a design, and the estimates in the units of the user's columns."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial, wraps
+from typing import ParamSpec, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from readlab.errors import ReadlabError
+from readlab.stats.formula.design import Design
+from readlab.stats.formula.syntax import deparse
+from readlab.stats.mixed.basis import Basis
+from readlab.stats.mixed.binomial import BinomialModel
+from readlab.stats.mixed.cholesky import factoriser
+from readlab.stats.mixed.effects import RandomEffects
+from readlab.stats.mixed.gaussian import GaussianModel, GaussianState
+from readlab.stats.mixed.optimise import Model, State, exact_derivatives, minimise
+from readlab.stats.mixed.separation import separating_columns
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_blas = cache(ThreadpoolController)
+
+
+def on_one_thread(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Threads would slow the many small products, and make the last digits depend on the cores."""
+
+    @wraps(function)
+    def limited(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with _blas().limit(limits=1, user_api="blas"):
+            return function(*args, **kwargs)
+
+    return limited
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """What a fit found. The callables cost extra work, which they do when first asked."""
+
+    kept: list[int]  # The columns of the fixed-effects matrix that could be estimated.
+    beta: np.ndarray  # For all columns, with 0 for those not kept.
+    beta_covariance: Callable[[], np.ndarray]  # For the kept columns.
+    freedom: Callable[[], np.ndarray]
+    criterion: float
+    ml: bool
+    residual_variance: float  # 1 for a binomial model.
+    failure: str | None  # Why the fit did not converge.
+    singular: bool = False
+    roots: list[np.ndarray] = field(default_factory=list)  # Of each random term's covariance.
+    modes: list[np.ndarray] = field(default_factory=list)  # Levels × columns, likewise.
+    mode_variances: Callable[[], list[np.ndarray]] = list
+
+    @property
+    def covariances(self) -> list[np.ndarray]:
+        return [root @ root.T for root in self.roots]
+
+
+def estimate(design: Design, ml: bool) -> Estimates:
+    """Fit by REML or ML. Binomial models, and those with no random part, are always ML."""
+    return Solver(design).estimate(design.response, ml)
+
+
+class Solver:
+    """Does once the work that is the same for any response to a design's predictors."""
+
+    @on_one_thread
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.basis = Basis.of(design.predictors.fixed.values)
+        _check_identified(design, len(self.basis.kept))
+        self.fixed = design.predictors.fixed.values @ self.basis.transform
+        if design.predictors.random:
+            self.effects = RandomEffects(design.predictors.random)
+            self.factorise = factoriser(self.effects)
+
+    @on_one_thread
+    def estimate(self, response: np.ndarray, ml: bool) -> Estimates:
+        design, trials = replace(self.design, response=response), self.design.trials
+        if np.ptp(response if trials is None else response / trials) == 0:
+            name = deparse(design.encoder.formula.response)
+            raise ReadlabError(f"The response {name} is constant in the rows used.")
+        if not design.predictors.random:
+            return _regression(design, self.basis, self.fixed)
+        shared = self.effects, self.factorise, self.fixed, response
+        model = GaussianModel(*shared, ml) if trials is None else BinomialModel(*shared, trials)
+        return _mixed(design, self.basis, model)
+
+
+def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
+    effects, ml = model.effects, model.ml
+    optimum = minimise(model)
+    state, point = optimum.state, optimum.state.point
+    failure = None if optimum.verified else "no start led to a point that is verifiably an optimum"
+    if not isinstance(state, GaussianState):
+        failure = _separation(design, basis, state.model.fixed, state.probabilities) or failure
+
+    root = point.root * ~point.vanishing
+    modes = effects.each_level(root @ root.T, state.scores)
+    roots = [p.transform @ root[p.span, p.span] for p in effects.placements]
+    transform = basis.transform[basis.kept]
+    # The REML criterion, unlike the deviance, depends on the units of the fixed effects.
+    units = 0 if ml else -2 * np.log(np.abs(transform.diagonal())).sum()
+    return Estimates(
+        kept=basis.kept,
+        beta=basis.transform @ state.beta,
+        beta_covariance=cache(partial(_beta_covariance, state, transform)),
+        freedom=cache(partial(_satterthwaite, state, transform)),
+        criterion=float(state.criterion + units),
+        ml=ml,
+        residual_variance=float(state.variance),
+        failure=failure,
+        singular=bool(point.vanishing.any()),
+        roots=[np.sqrt(state.variance) * part for part in roots],
+        modes=[p.group.part(modes)[:, p.within] @ p.transform.T for p in effects.placements],
+        mode_variances=partial(_mode_variances, state),
+    )
+
+
+def _check_identified(design: Design, rank: int) -> None:
+    rows = len(design.response)
+    if rows <= rank:
+        raise ReadlabError(f"{rows} rows are too few for the model's fixed effects.")
+    for term in design.predictors.random:
+        levels = term.factor.levels
+        if len(levels) < 2:
+            raise ReadlabError(
+                f"The group {term.group} has only one level, {levels[0]!r}, in the rows used, so "
+                "its variance cannot be estimated. Leave out its random term."
+            )
+        count = len(levels) * len(term.columns.names)
+        if design.trials is None and count >= rows:
+            raise ReadlabError(
+                f"The term by {term.group} has {count:,} random effects for {rows:,} rows, so its "
+                "variance cannot be told from the residual's. Leave out a slope, or the term."
+            )
+
+
+def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+    from statsmodels.regression.linear_model import OLS
+
+    if not basis.kept:
+        raise ReadlabError("The model has no effects to estimate.")
+    if design.trials is None:
+        result = OLS(design.response, fixed).fit()
+        freedom, failure = result.df_resid, None
+        if result.ssr <= 1e-24 * (design.response @ design.response):
+            raise ReadlabError("The fixed effects predict the response exactly.")
+    else:
+        outcomes = np.column_stack([design.response, design.trials - design.response])
+        with warnings.catch_warnings(action="ignore"):  # Separation is diagnosed below.
+            result = GLM(outcomes, fixed, Binomial()).fit(tol=1e-10)
+        freedom, failure = np.inf, None if result.converged else "the iteration limit was reached"
+        failure = _separation(design, basis, fixed, result.mu) or failure
+    transform = basis.transform[basis.kept]
+    return Estimates(
+        kept=basis.kept,
+        beta=basis.transform @ result.params,
+        beta_covariance=lambda: transform @ result.cov_params() @ transform.T,
+        freedom=lambda: np.full(len(transform), float(freedom)),
+        criterion=-2 * float(result.llf),
+        ml=True,
+        residual_variance=float(result.scale),
+        failure=failure,
+    )
+
+
+def _separation(design: Design, basis: Basis, fixed: np.ndarray, fitted: np.ndarray) -> str | None:
+    assert design.trials is not None
+    columns = separating_columns(design, basis, fixed, fitted)
+    if not columns:
+        return None
+    return (
+        f"the outcome of some rows is perfectly predicted by {', '.join(columns)} (separation), "
+        "so the estimates are infinite"
+    )
+
+
+def _parameter_covariance(hessian: np.ndarray) -> np.ndarray:
+    """Twice the inverse Hessian, without the directions that the data say nothing about."""
+    curvatures, axes = np.linalg.eigh(hessian)
+    informed = curvatures > 1e-4
+    return 2 * (axes[:, informed] / curvatures[informed]) @ axes[:, informed].T
+
+
+@on_one_thread
+def _beta_covariance(state: State, transform: np.ndarray) -> np.ndarray:
+    if isinstance(state, GaussianState):
+        return transform @ state.beta_covariance @ transform.T
+    # As in glmer, this allows for the uncertainty of the variances.
+    hessian, split = exact_derivatives(state)[0], state.point.size - len(transform)
+    mixed = hessian[:split, split:]
+    through_variances = mixed.T @ _parameter_covariance(hessian[:split, :split]) @ mixed / 2
+    return 2 * transform @ np.linalg.inv(hessian[split:, split:] - through_variances) @ transform.T
+
+
+@on_one_thread
+def _satterthwaite(state: State, transform: np.ndarray) -> np.ndarray:
+    """Twice each squared variance over the variance of that variance, by the delta method."""
+    if not isinstance(state, GaussianState):
+        return np.full(len(transform), np.inf)
+    hessian, changes = exact_derivatives(state)
+    variances = np.sum(transform @ state.beta_covariance * transform, axis=1)
+    slopes = np.sum(transform @ changes * transform, axis=2) / variances
+    uncertainty = np.sum(slopes * (_parameter_covariance(hessian) @ slopes), axis=0)
+    # The profiled residual variance is independent of the rest, and adds a term of its own.
+    return 2 / (uncertainty + 2 / state.model.freedom)
+
+
+@on_one_thread
+def _mode_variances(state: State) -> list[np.ndarray]:
+    effects = state.model.effects
+    blocks = zip(effects.pairs, state.marginal.conditional_covariance(), strict=True)
+    own = {id(pair.first): block for pair, block in blocks if pair.is_diagonal}
+    variances = []
+    for place in effects.placements:
+        block = own[id(place.group)][:, place.within, place.within]
+        variances.append(state.variance * np.sum(place.transform @ block * place.transform, axis=2))
+    return variances
