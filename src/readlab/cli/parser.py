@@ -1,5 +1,140 @@
-"""Commands."""
+"""The parser's commands."""
+
+import json
+from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
+
+from readlab.errors import ReadlabError
 
 app = typer.Typer()
+
+Treebanks = Annotated[
+    list[Path],
+    Argument(metavar="TREEBANK...", help="CoNLL-U or CoNLL-X files, or folders of them."),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `readlab train`.")]
+Beam = Annotated[int, Option("-k", min=1, help="How many parses survive each word.")]
+FromText = Annotated[
+    bool, Option("--from-text", help="Use the model's tagger, not the treebank's annotation.")
+]
+Threads = Annotated[int | None, Option(min=1, help="By default, one for each core.")]
+
+
+@app.command()
+def train(
+    treebanks: Treebanks,
+    output: Annotated[Path, Option("-o", "--output", help="The model file to write.")],
+    features: Annotated[
+        str,
+        Option(help="incremental, paper, simple, best, gnp, transitivity, or your own YAML file."),
+    ] = "incremental",
+    labelled: Annotated[bool, Option("--labelled", help="Give each arc a label.")] = False,
+    stimuli: Annotated[
+        Path | None, Option(help="Leave out sentences that equal or nearly equal these.")
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Train a tokeniser, tagger and parser on a treebank.
+
+    \b
+    Example:
+      readlab train en_ewt-ud-train.conllu --stimuli stimuli.txt -o english.model
+    """
+    from readlab.corpus.inputs import read_words
+    from readlab.corpus.treebank import is_treebank
+    from readlab.parser import training
+
+    _protect(output, [*treebanks, Path(features), *filter(None, [stimuli])])
+    if is_treebank(output):
+        raise ReadlabError(f"{output} names a folder or a treebank. Try a name like my.model.")
+    words = read_words(stimuli) if stimuli else None
+    training.train(treebanks, features, labelled, stimuli=words, threads=threads).save(output)
+    typer.echo(f"Wrote {output}.", err=True)
+
+
+@app.command()
+def evaluate(
+    model: ModelFile,
+    treebanks: Treebanks,
+    k: Beam = 10,
+    from_text: FromText = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    threads: Threads = None,
+) -> None:
+    """Score a model's trees against a treebank's, counting every token.
+
+    \b
+    Example:
+      readlab evaluate english.model en_ewt-ud-test.conllu --from-text
+    """
+    from readlab.parser import evaluation
+
+    scores = evaluation.evaluate(model, treebanks, k, from_text, threads=threads)
+    names = {"uas": "UAS", "las": "LAS", "tag_accuracy": "tags"}
+    shares = ", ".join(f"{name} {scores[key]:.2f}%" for key, name in names.items() if key in scores)
+    typer.echo(
+        json.dumps(scores) if as_json else f"{shares} of {scores['tokens']:,} tokens, k = {k}"
+    )
+
+
+@app.command()
+def parse(
+    model: ModelFile,
+    text: Annotated[
+        Path,
+        Argument(metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."),
+    ],
+    output: Annotated[
+        Path,
+        Option("-o", "--output", help="A table (.csv, .tsv, .parquet), or .conllu for the trees."),
+    ],
+    k: Beam = 10,
+    unit: Annotated[str, Option(help="Of surprisal and entropy: bits or nats.")] = "bits",
+    from_text: FromText = False,
+    gold_trees: Annotated[
+        bool, Option("--gold-trees", help="Count integration and storage on a treebank's trees.")
+    ] = False,
+    threads: Threads = None,
+) -> None:
+    """Give each word its surprisal, retrieval, integration and storage cost, and more.
+
+    \b
+    Example:
+      readlab parse english.model stimuli.txt -o predictors.csv
+    """
+    from readlab.corpus.inputs import read_words
+    from readlab.corpus.tables import check_output, write_table
+    from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
+    from readlab.parser import annotation, conllu, predictors
+    from readlab.parser.model import load_model
+
+    _protect(output, [model, text])
+    as_trees = output.suffix.lower() == ".conllu"
+    if not as_trees:
+        check_output(output)
+    if gold_trees and (as_trees or not is_treebank(text)):
+        raise ReadlabError("--gold-trees needs a treebank as input, and a table as output.")
+    loaded = load_model(model)
+    if is_treebank(text):
+        treebank = read_treebank(text)
+        if gold_trees:
+            treebank.require_trees()
+        words = treebank_words(treebank)
+        tokens = annotation.annotate_treebank(loaded, treebank, from_text, threads)
+    else:
+        words = read_words(text)
+        tokens = annotation.annotate(loaded, words, threads=threads)
+    if as_trees:
+        trees = predictors.parse_trees(loaded, tokens, k, threads=threads)
+        conllu.write_conllu(trees, words, output)
+        return
+    table = predictors.parse(loaded, words, k, tokens=tokens, unit=unit, threads=threads)
+    write_table(table.assign(**predictors.gold_costs(tokens)) if gold_trees else table, output)
+
+
+def _protect(output: Path, inputs: list[Path]) -> None:
+    if output.resolve() in (path.resolve() for path in inputs):
+        raise ReadlabError(f"{output} is also an input. Choose another name for the output.")

@@ -1,0 +1,136 @@
+"""Treebanks: sentences with trees, from CoNLL-U or CoNLL-X files and folders."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from readlab.corpus.treebank.conll import UNPARSED, UNSEEN, Sentence, read_conll
+from readlab.corpus.treebank.spelling import is_punctuation
+from readlab.errors import ReadlabError
+
+EXTENSIONS = (".conllu", ".conll", ".conllx", ".dat")
+
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+
+@dataclass(frozen=True, repr=False)
+class Treebank:
+    """Sentences in the order of their files, each with an id of its own."""
+
+    sentences: tuple[Sentence, ...]
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    def __repr__(self) -> str:
+        return f"<Treebank of {len(self)} sentences>"
+
+    def without(self, sentence_ids: Iterable[str]) -> "Treebank":
+        """The other sentences."""
+        unwanted = set(sentence_ids)
+        return Treebank(tuple(sentence for sentence in self if sentence.id not in unwanted))
+
+    def only(self, sentence_ids: Iterable[str]) -> "Treebank":
+        """Just these sentences, in the treebank's order."""
+        wanted = set(sentence_ids)
+        return Treebank(tuple(sentence for sentence in self if sentence.id in wanted))
+
+    def visible(self) -> "Treebank":
+        """The treebank without the NULL tokens that no reader sees.
+
+        A NULL's dependents go to its own head. Where the NULL is the root, its last dependent
+        that is not punctuation becomes the root, and takes the others.
+        """
+        return Treebank(tuple(map(_without_nulls, self)))
+
+    def require_trees(self) -> None:
+        """Refuse a treebank that is empty, or in which a sentence has no heads."""
+        if not self.sentences:
+            raise ReadlabError("The treebank has no sentences left.")
+        for sentence in self:
+            if sentence.tokens[0].head == UNPARSED:
+                raise ReadlabError(f"{sentence.place}: the sentence has no tree (HEAD is '_').")
+
+
+def is_treebank(path: str | PathLike[str]) -> bool:
+    """Whether `path` is a folder, or a file with a treebank's extension."""
+    return Path(path).is_dir() or Path(path).suffix.lower() in EXTENSIONS
+
+
+def read_treebank(paths: Paths) -> Treebank:
+    """Read files, and the treebank files in and below folders in the order of their names.
+
+    A sentence's id is its `# sent_id`, or else its file's stem and its number there. An id that
+    comes again gets `#2`, `#3` and so on.
+    """
+    given = [paths] if isinstance(paths, str | PathLike) else paths
+    files = {file.resolve(): file for path in given for file in _files(Path(path))}
+    sentences: dict[str, Sentence] = {}
+    repeats: dict[str, int] = {}
+    for file in files.values():
+        for sentence in read_conll(file):
+            name = sentence.id
+            while name in sentences:
+                repeats[sentence.id] = repeats.get(sentence.id, 1) + 1
+                name = f"{sentence.id}#{repeats[sentence.id]}"
+            sentences[name] = sentence if name == sentence.id else replace(sentence, id=name)
+    if not sentences:
+        raise ReadlabError(f"There are no sentences in {', '.join(map(str, files.values()))}.")
+    return Treebank(tuple(sentences.values()))
+
+
+def as_treebank(treebank: Treebank | Paths) -> Treebank:
+    """A treebank as it is, or read from its paths."""
+    return treebank if isinstance(treebank, Treebank) else read_treebank(treebank)
+
+
+def treebank_words(treebank: Treebank) -> pd.DataFrame:
+    """The word table: a row for each word as displayed."""
+    rows = [
+        (sentence.id, index, word)
+        for sentence in treebank
+        for index, word in enumerate(sentence.words, start=1)
+    ]
+    return pd.DataFrame(rows, columns=["sentence_id", "word_index", "word"])
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise ReadlabError(f"There is no treebank at {path}.")
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in EXTENSIONS
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise ReadlabError(f"{path} holds no treebank files ({', '.join(EXTENSIONS)}).")
+    return sorted(files, key=lambda file: file.parts)
+
+
+def _without_nulls(sentence: Sentence) -> Sentence:
+    if all(token.word != UNSEEN for token in sentence.tokens):
+        return sentence
+    tokens = dict(enumerate(sentence.tokens, start=1))
+    for null in [index for index, token in tokens.items() if token.word == UNSEEN]:
+        removed = tokens.pop(null)
+        orphans = [index for index, token in tokens.items() if token.head == null]
+        head = removed.head
+        if head == 0 and orphans:
+            head = max(orphans, key=lambda i: (not is_punctuation(tokens[i].form), i))
+            tokens[head] = tokens[head]._replace(head=0, label=removed.label)
+            orphans.remove(head)
+        for orphan in orphans:
+            tokens[orphan] = tokens[orphan]._replace(head=head)
+    numbers = {0: 0, UNPARSED: UNPARSED} | {old: new for new, old in enumerate(tokens, start=1)}
+    kept = tuple(token._replace(head=numbers[token.head]) for token in tokens.values())
+    return replace(sentence, tokens=kept)

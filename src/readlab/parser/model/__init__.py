@@ -1,0 +1,110 @@
+"""A trained model, and its file: a zip archive of one JSON document and NumPy arrays."""
+
+import json
+import zipfile
+from dataclasses import dataclass, fields, is_dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import numpy as np
+
+from readlab.errors import ReadlabError
+from readlab.files import atomic
+from readlab.parser.model.decoding import Parser
+from readlab.parser.model.lexicon import Lexicon
+from readlab.parser.model.tagger import Tagger
+from readlab.parser.model.tokeniser import Tokeniser
+
+FORMAT = "readlab parser"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """All that turns text into parses. `provenance` says what it was trained on, and how."""
+
+    provenance: dict[str, Any]
+    tokeniser: Tokeniser
+    lexicon: Lexicon
+    tagger: Tagger
+    parser: Parser
+
+    def __repr__(self) -> str:
+        return "<Model with features {features!r}, from {sentences} sentences>".format(
+            **self.provenance
+        )
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file, whose bytes depend on nothing but the model."""
+        arrays: dict[str, np.ndarray] = {}
+        document = {"format": FORMAT, "version": FORMAT_VERSION, **_plain(self, "", arrays)}
+        with atomic(Path(path)) as partial, zipfile.ZipFile(partial, "w") as archive:
+            archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(document))
+            for name, array in arrays.items():
+                with archive.open(zipfile.ZipInfo(name), "w") as member:
+                    np.save(member, array, allow_pickle=False)
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    """Read a model that this or an earlier release saved."""
+    if not Path(path).is_file():
+        raise ReadlabError(f"There is no model file at {path}. Make one with `readlab train`.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            document = json.loads(archive.read("model.json"))
+            if document["format"] != FORMAT:
+                raise ValueError("another format")
+            if document["version"] <= FORMAT_VERSION:
+                model = _restore(Model, document, archive)
+                for column in model.tagger.columns:
+                    column.weights.check(len(column.classes))
+                model.parser.check()
+                return model
+    except (
+        zipfile.BadZipFile,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise ReadlabError(
+            f"{path} is not a readlab model, or is damaged. Copy or train it again."
+        ) from error
+    raise ReadlabError(
+        f"{path} has model format {document['version']}, and this readlab reads formats up to "
+        f"{FORMAT_VERSION}. Upgrade readlab."
+    )
+
+
+def as_model(model: Model | str | PathLike[str]) -> Model:
+    """A model as it is, or read from its path."""
+    return model if isinstance(model, Model) else load_model(model)
+
+
+def _plain(value: Any, name: str, arrays: dict[str, np.ndarray]) -> Any:
+    """`value` for JSON. Its arrays move to `arrays`, and leave their names there behind."""
+    if isinstance(value, np.ndarray):
+        arrays[member := f"{name[1:]}.npy"] = value
+        return member
+    if is_dataclass(value):
+        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        return {key: _plain(part, f"{name}/{key}", arrays) for key, part in parts.items()}
+    if isinstance(value, list):
+        return [_plain(item, f"{name}/{index}", arrays) for index, item in enumerate(value)]
+    return value
+
+
+def _restore(kind: Any, value: Any, archive: zipfile.ZipFile) -> Any:
+    if kind is np.ndarray:
+        with archive.open(value) as member:
+            array = np.lib.format.read_array(member, allow_pickle=False)
+            if member.read():  # Reaching the end is also what checks the checksum.
+                raise ValueError("bytes after an array")
+            return array
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{f.name: _restore(f.type, value[f.name], archive) for f in fields(kind)})
+    if get_origin(kind) is list:
+        return [_restore(get_args(kind)[0], item, archive) for item in value]
+    return value

@@ -1,0 +1,47 @@
+"""The inner loops, compiled by numba: small functions on plain arrays, which check no bounds."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+from zlib import crc32
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_SOURCES = crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls. It frees other threads, and is cached on disk."""
+    # numba's cache misses changes to callees in other files, so its name covers them all.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only compiled code calls. It cannot allocate arrays."""
+    # Without the runtime there is no reference counting, which would cost more than the work.
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", **options)(function)
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: list[Item], threads: int | None = None
+) -> list[Result]:
+    """`work` on each item, in order. By default on all cores, or on NUMBA_NUM_THREADS."""
+    with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:
+        return list(pool.map(work, items))
+
+
+def in_batches(
+    work: Callable[[np.ndarray], None], bounds: np.ndarray, threads: int | None = None
+) -> None:
+    """`work` on runs of sentences. Sentence i has the rows from `bounds[i]` to `bounds[i + 1]`."""
+    size = 64
+    batches = [bounds[start : start + size + 1] for start in range(0, len(bounds) - 1, size)]
+    in_threads(work, batches, threads)

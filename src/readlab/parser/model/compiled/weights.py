@@ -1,0 +1,148 @@
+"""MaxEnt weights in hash tables. A key that training never saw scores exactly nothing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from readlab.parser.model.compiled import entry, inner
+
+# Probing never wraps around: it runs on into spare slots, of which the last stays empty.
+SPARE_SLOTS = 128
+STARTING_SQUARES = 0.1
+
+
+class Dense(NamedTuple):
+    """A weight for every feature and output. An empty slot has key 0 and zero weights."""
+
+    keys: np.ndarray
+    weights: np.ndarray
+
+
+class Sparse(NamedTuple):
+    """Weights only for the classes that a feature was seen with."""
+
+    keys: np.ndarray
+    spans: np.ndarray  # for each slot: where its entries begin and end
+    classes: np.ndarray
+    weights: np.ndarray
+
+
+def place(keys: np.ndarray, room: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """A table for sorted, distinct `keys` and `room` more, and the slot of each key."""
+    size = 3 * len(keys) + 2 * room
+    order = np.arange(len(keys))
+    slots = np.maximum.accumulate((((keys >> 31) * size) >> 32) - order) + order
+    table = np.zeros(size + SPARE_SLOTS, np.int64)
+    table[:-1][slots] = keys
+    return table, slots
+
+
+@inner
+def find(table: np.ndarray, key: int) -> int:
+    """The slot that holds `key`, or else the empty one where it belongs."""
+    slot = ((key >> 31) * (len(table) - SPARE_SLOTS)) >> 32
+    while table[slot] != key and table[slot] != 0:
+        slot += 1
+    return slot
+
+
+@inner
+def add_dense(model: Dense, keys: np.ndarray, scores: np.ndarray) -> None:
+    """Add the features' weights to `scores`."""
+    for key in keys:
+        slot = find(model.keys, key)
+        for output in range(len(scores)):
+            scores[output] += model.weights[slot, output]
+
+
+@inner
+def learn_dense(
+    model: Dense, squares: np.ndarray, keys: np.ndarray, slopes: np.ndarray, rate: float
+) -> None:
+    """One AdaGrad step up `slopes`, adding new features. The table must have room for them."""
+    for key in keys:
+        slot = find(model.keys, key)
+        if key == 0 or slot == len(model.keys) - 1:
+            continue
+        model.keys[slot] = key
+        for output, slope in enumerate(slopes):
+            if slope != 0:
+                squares[slot, output] += slope * slope
+                step = rate / math.sqrt(STARTING_SQUARES + squares[slot, output])
+                model.weights[slot, output] += step * slope
+
+
+@inner
+def score_sparse(model: Sparse, keys: np.ndarray, scores: np.ndarray) -> None:
+    """Set `scores` to the sum of the features' weights for each class."""
+    for index in range(len(scores)):
+        scores[index] = 0
+    for key in keys:
+        slot = find(model.keys, key)
+        for index in range(model.spans[slot, 0], model.spans[slot, 1]):
+            scores[model.classes[index]] += model.weights[index]
+
+
+@inner
+def largest(scores: np.ndarray) -> int:
+    """The place of the first of the largest scores."""
+    best = 0
+    for index in range(1, len(scores)):
+        if scores[index] > scores[best]:
+            best = index
+    return best
+
+
+@inner
+def log_normalise(scores: np.ndarray) -> float:
+    """Turn scores into log probabilities, and return the log of the mass that they had."""
+    top, total = scores[largest(scores)], 0.0
+    for score in scores:
+        total += math.exp(score - top)
+    mass = top + math.log(total)
+    for index in range(len(scores)):
+        scores[index] -= mass
+    return mass
+
+
+@entry
+def sparse_epoch(
+    features: np.ndarray,
+    answers: np.ndarray,
+    order: np.ndarray,
+    starts: np.ndarray,
+    classes: np.ndarray,
+    parameters: np.ndarray,
+    penalties: np.ndarray,
+    rate: float,
+    class_count: int,
+) -> None:
+    """One AdaGrad pass of multinomial logistic regression over the examples in `order`.
+
+    `parameters` has each entry's weight and sum of squared slopes. `penalties` has each
+    feature's share of the L2 penalty for one occurrence.
+    """
+    shares = np.zeros(class_count, np.float32)
+    for example in order:
+        for index in range(class_count):
+            shares[index] = 0
+        for feature in features[example]:
+            for index in range(starts[feature], starts[feature + 1]):
+                shares[classes[index]] += parameters[index, 0]
+        top, total = shares[largest(shares)], np.float32(0)
+        for index in range(class_count):
+            shares[index] = math.exp(shares[index] - top) if shares[index] > top - 12 else 0
+            total += shares[index]
+        if shares[answers[example]] > 0.999 * total:
+            continue
+        for index in range(class_count):
+            shares[index] /= total
+        shares[answers[example]] -= 1
+        for feature in features[example]:
+            for index in range(starts[feature], starts[feature + 1]):
+                if shares[classes[index]] != 0:
+                    slope = shares[classes[index]] + penalties[feature] * parameters[index, 0]
+                    parameters[index, 1] += slope * slope
+                    step = rate / math.sqrt(STARTING_SQUARES + parameters[index, 1])
+                    parameters[index, 0] -= step * slope

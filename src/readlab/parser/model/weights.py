@@ -1,0 +1,53 @@
+"""MaxEnt weights as a model stores them, and their hash tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from readlab.parser.model.compiled.weights import Dense, Sparse, place
+
+
+@dataclass(frozen=True)
+class DenseWeights:
+    """Sorted feature keys, each with a row of weights."""
+
+    keys: np.ndarray
+    weights: np.ndarray
+
+    @cached_property
+    def table(self) -> Dense:
+        keys, slots = place(self.keys)
+        weights = np.zeros((len(keys), self.weights.shape[1]), np.float32)
+        weights[slots] = self.weights
+        return Dense(keys, weights)
+
+    def check(self, outputs: int) -> None:
+        """Raise ValueError unless compiled code can index these arrays safely."""
+        if self.weights.shape != (len(self.keys), outputs):
+            raise ValueError("the weights do not fit their keys")
+
+
+@dataclass(frozen=True)
+class SparseWeights:
+    """Sorted feature keys, each with `counts` entries in `classes` and `weights`."""
+
+    keys: np.ndarray
+    counts: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray
+
+    @cached_property
+    def table(self) -> Sparse:
+        keys, slots = place(self.keys)
+        spans = np.zeros((len(keys), 2), np.int32)
+        ends = np.cumsum(self.counts, dtype=np.int32)
+        spans[slots, 0], spans[slots, 1] = ends - self.counts, ends
+        return Sparse(keys, spans, self.classes, self.weights)
+
+    def check(self, class_count: int) -> None:
+        """Raise ValueError unless compiled code can index these arrays safely."""
+        whole = self.counts.clip(min=0).sum() == len(self.classes) == len(self.weights)
+        known = np.all((self.classes >= 0) & (self.classes < class_count))
+        if not (whole and known and len(self.keys) == len(self.counts)):
+            raise ValueError("the weights do not fit their keys or classes")

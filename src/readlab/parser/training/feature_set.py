@@ -1,0 +1,155 @@
+"""Feature sets: YAML files of templates and training settings."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from readlab.errors import ReadlabError, unknown
+from readlab.files import read_text
+from readlab.parser.model.templates import atoms_of
+from readlab.parser.model.tokens import CHUNK_IDS, FEATS
+
+log = logging.getLogger(__name__)
+
+FOLDER = Path(__file__).parent / "feature_sets"
+BUNDLED = ("paper", "simple", "best", "incremental", "gnp", "transitivity")
+_CHOICES = {"learner": ("derivations", "beam"), "annotation": ("gold", "tagged", "both")}
+_ALL_FEATS = FEATS + "*"
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """The keys of a feature set's file. `feature_sets/defaults.yaml` explains each."""
+
+    templates: list[str]
+    label_templates: list[str]
+    lowering_templates: list[str]
+    tag_templates: list[str]
+    attribute_templates: list[str]
+    feats_left_out: list[str]
+    verbs: list[str]
+    objects: list[str]
+    incremental: bool
+    nonprojective: bool
+    annotation: str
+    learner: str
+    inverse_penalty: float
+    epochs: int
+    rate: float
+    dropout: float
+
+    def fitted_to(self, columns: Collection[str], labelled: bool) -> "FeatureSet":
+        """With `feats.*` spelled out, and without templates on what the treebank lacks."""
+        lacking: set[str] = set()
+        changes: dict[str, Any] = {}
+        known = {name.casefold(): name for name in columns}
+        wanted = [c for c in columns if c.startswith(FEATS)]
+        left_out = {(FEATS + name).casefold() for name in self.feats_left_out}
+        wanted = [name for name in wanted if name.casefold() not in left_out]
+
+        def fit(template: str) -> str | None:
+            parts = []
+            for text, atom in zip(template.split(), atoms_of(template), strict=False):
+                name = known.get(atom.name.casefold(), atom.name)
+                if (name.startswith(FEATS) and name not in columns) or (
+                    name == "chunk" and not any(ids in columns for ids in CHUNK_IDS)
+                ):
+                    lacking.add(name)
+                    return None
+                if (name == "label" and not labelled) or (self.incremental and atom.looks_ahead):
+                    return None
+                parts.append(text.removesuffix(atom.name) + name)
+            return " ".join(parts) or template
+
+        for key in ("templates", "label_templates", "lowering_templates"):
+            spelled = [
+                template.replace(_ALL_FEATS, name)
+                for template in getattr(self, key)
+                for name in (wanted if _ALL_FEATS in template else [""])
+            ]
+            changes[key] = list(dict.fromkeys(filter(None, map(fit, ["bias", *spelled]))))
+        if lacking:
+            log.info("The treebank has no %s: those templates go.", ", ".join(sorted(lacking)))
+        changes["label_templates"] *= labelled
+        changes["lowering_templates"] *= self.nonprojective
+        return replace(self, **changes)
+
+
+def load_feature_set(features: str | PathLike[str]) -> FeatureSet:
+    """A bundled feature set by its name, or a user's by its path."""
+    path = _locate(features, Path())
+    settings = _inherit(path, [])
+    try:
+        result = FeatureSet(**settings)
+        _check(result)
+    except ReadlabError as error:
+        raise ReadlabError(f"{path}: {error}") from None
+    return result
+
+
+def _locate(features: str | PathLike[str], folder: Path) -> Path:
+    if features in BUNDLED:
+        return FOLDER / f"{features}.yaml"
+    path = folder / features
+    if path.is_file():
+        return path
+    if path.suffix:
+        raise ReadlabError(f"There is no feature set file at {path}.")
+    raise unknown("feature set", str(features), BUNDLED)
+
+
+def _inherit(path: Path, children: Sequence[Path]) -> dict[str, Any]:
+    """A file's settings on top of those that it `extends`, to whose `templates` it adds."""
+    if path.resolve() in children:
+        raise ReadlabError(f"{path} extends itself.")
+    own = _read(path)
+    if parent := own.pop("extends", None):
+        settings = _inherit(_locate(str(parent), path.parent), [*children, path.resolve()])
+    else:
+        settings = _read(FOLDER / "defaults.yaml")
+    for key, value in own.items():
+        if key not in settings:
+            raise ReadlabError(f"{path}: {unknown('setting', str(key), ['extends', *settings])}")
+        kind = type(settings[key])
+        fits = type(value) is kind or (kind is float and type(value) is int)
+        if not fits or (kind is list and not all(isinstance(item, str) for item in value)):
+            example = "a list of texts" if kind is list else f"a value like {settings[key]!r}"
+            raise ReadlabError(f"{path}: {key} must be {example}.")
+    return settings | own | {"templates": settings["templates"] + own.get("templates", [])}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise ReadlabError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(settings, dict):
+        raise ReadlabError(f"{path} must hold settings, such as `templates:` and then a list.")
+    return settings
+
+
+def _check(features: FeatureSet) -> None:
+    for key, choices in _CHOICES.items():
+        if getattr(features, key) not in choices:
+            raise unknown(key, getattr(features, key), choices)
+    if min(features.inverse_penalty, features.epochs, features.rate) <= 0:
+        raise ReadlabError("inverse_penalty, epochs and rate must be above 0.")
+    if not 0 <= features.dropout < 1:
+        raise ReadlabError("dropout must be at least 0 and below 1.")
+    if not features.templates:
+        raise ReadlabError("There are no templates.")
+    for field in fields(features):
+        if field.name.endswith("templates"):
+            for template in getattr(features, field.name):
+                atoms_of(template.replace(".self", ".pos"))
+    if features.incremental:
+        if features.annotation != "tagged":
+            raise ReadlabError("An incremental set needs `annotation: tagged`: gold looks ahead.")
+        for template in features.templates:
+            if any(atom.looks_ahead for atom in atoms_of(template)):
+                raise ReadlabError(f"The set is incremental, but {template!r} looks ahead.")

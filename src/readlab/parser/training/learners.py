@@ -1,0 +1,148 @@
+"""Fit the parser's weights to token tables with gold trees."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from readlab.parser.model.columns import encode
+from readlab.parser.model.compiled.beam import OUTPUTS, new_search
+from readlab.parser.model.compiled.features import Program, scratch_for
+from readlab.parser.model.compiled.learning import derive, learn_sentences
+from readlab.parser.model.compiled.lowering import lower_sentences
+from readlab.parser.model.compiled.states import NO_LABEL
+from readlab.parser.model.compiled.weights import Dense, place
+from readlab.parser.model.decoding import Parser
+from readlab.parser.model.lexicon import Lexicon
+from readlab.parser.model.tokens import sentence_bounds
+from readlab.parser.model.weights import DenseWeights, SparseWeights
+from readlab.parser.training.feature_set import FeatureSet
+from readlab.parser.training.maxent import fit_classes, fit_transitions
+from readlab.parser.training.trees import projective
+
+log = logging.getLogger(__name__)
+
+_TRAINING_BEAM = 8
+_BATCH = 400
+_SMALLEST_WEIGHT = 0.02
+
+
+class _Examples(NamedTuple):
+    matrix: np.ndarray
+    bounds: np.ndarray
+    heads: np.ndarray  # made projective
+    labels: np.ndarray
+    gold_heads: np.ndarray
+
+
+def train_parser(
+    tables: list[pd.DataFrame], lexicon: Lexicon, features: FeatureSet, labelled: bool
+) -> Parser:
+    """Fit a parser to one or more annotations of a treebank."""
+    names = pd.concat([table["gold_label"] for table in tables])
+    codes, labels = pd.factorize(names, sort=True)
+    parser = Parser(
+        features.templates,
+        _GrowingTable(OUTPUTS).weights(),
+        labels.tolist() if labelled else [],
+        features.label_templates,
+        SparseWeights(*(np.zeros(0, kind) for kind in ("i8", "i2", "i2", "f4"))),
+        features.lowering_templates,
+        _GrowingTable(1).weights(),
+        features.incremental,
+    )
+    each = [sentence_bounds(table) for table in tables]
+    matrices = [encode(t, parser.columns, lexicon, b) for t, b in zip(tables, each, strict=True)]
+    bounds = np.cumsum(np.concatenate([[0], *map(np.diff, each)]))
+    gold = np.concatenate([table["gold_head"].to_numpy(np.int64) for table in tables])
+    heads = np.concatenate([projective(gold[a:b].tolist()) for a, b in pairwise(bounds)])
+    codes = codes if labelled else np.full(len(codes), NO_LABEL)
+    examples = _Examples(np.concatenate(matrices), bounds, heads, codes, gold)
+
+    if labelled:
+        decisions = _decisions(parser.program(parser.label_templates), examples, of_labels=True)
+        parser = replace(parser, label_weights=fit_classes(*decisions, epochs=4))
+    if parser.lowering_templates:
+        parser = replace(parser, lowering_weights=_learn_lowering(parser, examples))
+    if features.learner == "beam":
+        return replace(parser, weights=_learn_from_beam(parser, examples, features))
+    decisions = _decisions(parser.program(parser.templates), examples, of_labels=False)
+    return replace(parser, weights=fit_transitions(*decisions, features.inverse_penalty))
+
+
+def _decisions(
+    program: Program, examples: _Examples, of_labels: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The features and the answer at each step of the gold derivations."""
+    most = len(examples.heads) * (1 if of_labels else 2)
+    keys, answers = np.zeros((most, len(program.salts)), np.int64), np.zeros(most, np.int64)
+    count = derive(program, scratch_for(program), *examples[:4], of_labels, keys, answers)
+    return keys[:count], answers[:count]
+
+
+class _GrowingTable:
+    """Dense weights under training, with AdaGrad's sums of squared slopes."""
+
+    def __init__(self, outputs: int) -> None:
+        self.dense = Dense(np.zeros(0, np.int64), np.zeros((0, outputs), np.float32))
+        self.squares = self.dense.weights.copy()
+
+    def _filled(self) -> np.ndarray:
+        slots = np.flatnonzero(self.dense.keys)
+        return slots[np.argsort(self.dense.keys[slots])]
+
+    def make_room(self, room: int) -> None:
+        if 2 * (np.count_nonzero(self.dense.keys) + room) > len(self.dense.keys):
+            old = self._filled()
+            keys, new = place(self.dense.keys[old], 2 * room)
+            weights, squares = np.zeros((2, len(keys), self.squares.shape[1]), np.float32)
+            weights[new], squares[new] = self.dense.weights[old], self.squares[old]
+            self.dense, self.squares = Dense(keys, weights), squares
+
+    def weights(self, scale: float = 1.0) -> DenseWeights:
+        slots = self._filled()
+        slots = slots[np.abs(self.dense.weights[slots]).max(axis=1) >= _SMALLEST_WEIGHT]
+        return DenseWeights(self.dense.keys[slots], self.dense.weights[slots] * np.float32(scale))
+
+
+def _batches(bounds: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Every sentence's first and last row, shuffled."""
+    spans = random.permutation(np.column_stack([bounds[:-1], bounds[1:]]))
+    for start in range(0, len(spans), _BATCH):
+        yield spans[start : start + _BATCH]
+
+
+def _learn_from_beam(parser: Parser, examples: _Examples, features: FeatureSet) -> DenseWeights:
+    matrix, bounds, heads, labels, _ = examples
+    table, random = _GrowingTable(OUTPUTS), np.random.default_rng(0)
+    program = parser.program(parser.templates)
+    salts = program.salts.copy()
+    search = new_search(parser.scorer, _TRAINING_BEAM, np.diff(bounds).max())
+    for epoch in range(features.epochs):
+        log.info("Training the parser: pass %d of %d.", epoch + 1, features.epochs)
+        for spans in _batches(bounds, random):
+            table.make_room(int(np.diff(spans).sum()) * len(salts) // 4)
+            scorer = parser.scorer._replace(program=program, weights=table.dense)
+            active = salts * (random.random((len(spans), len(salts))) >= features.dropout)
+            learn_sentences(
+                scorer, search, table.squares, matrix, spans, heads, labels, active, features.rate
+            )
+    return table.weights(scale=1 - features.dropout)
+
+
+def _learn_lowering(parser: Parser, examples: _Examples) -> DenseWeights:
+    matrix, bounds, heads, _, gold = examples
+    table, random = _GrowingTable(1), np.random.default_rng(0)
+    program = parser.program(parser.lowering_templates)
+    for _ in range(3):
+        for spans in _batches(bounds, random):
+            table.make_room(int(np.diff(spans).sum()) * len(program.salts))
+            scratch = scratch_for(program)
+            lower_sentences(
+                program, table.dense, scratch, matrix, spans, heads, gold, table.squares, 0.1
+            )
+    return table.weights()
