@@ -3,24 +3,46 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from readlab.errors import ReadlabError
+from readlab.errors import ReadlabError as ReadlabError
 
 if TYPE_CHECKING:
-    pass
+    from readlab.corpus.inputs import read_words as read_words
+    from readlab.corpus.tables import read_table as read_table
+    from readlab.lm.importance import importance as importance
+    from readlab.parser.evaluation import evaluate as evaluate
+    from readlab.parser.model import load_model as load_model
+    from readlab.parser.predictors import parse as parse
+    from readlab.parser.training import train as train
+    from readlab.stats.comparison import adjust_p as adjust_p
+    from readlab.stats.comparison import held_out_gain as held_out_gain
+    from readlab.stats.comparison import likelihood_ratio_test as likelihood_ratio_test
+    from readlab.stats.comparison import parametric_bootstrap as parametric_bootstrap
+    from readlab.stats.correlation.spearman import correlate as correlate
+    from readlab.stats.fitting import fit as fit
 
-# Each verb is imported on first use, so that none pays for another's libraries.
+# Each name is imported on first use, so that none pays for another's libraries.
 _HOMES = {
-    "train": "readlab.parser.training",
-    "load_model": "readlab.parser.model",
-    "evaluate": "readlab.parser.evaluation",
-    "parse": "readlab.parser.predictors",
-    "fit": "readlab.stats.fitting",
+    "read_words": "corpus.inputs",
+    "read_table": "corpus.tables",
+    "importance": "lm.importance",
+    "evaluate": "parser.evaluation",
+    "load_model": "parser.model",
+    "parse": "parser.predictors",
+    "train": "parser.training",
+    "adjust_p": "stats.comparison",
+    "held_out_gain": "stats.comparison",
+    "likelihood_ratio_test": "stats.comparison",
+    "parametric_bootstrap": "stats.comparison",
+    "correlate": "stats.correlation.spearman",
+    "fit": "stats.fitting",
 }
-
-__all__ = ["ReadlabError"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'readlab' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"readlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return ["ReadlabError", *_HOMES]

@@ -1,5 +1,57 @@
-"""Commands."""
+"""Commands for a DVC project: its data, its configuration, its stages and their results."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 app = typer.Typer()
+
+
+@app.command()
+def fetch(
+    mirror: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="READLAB_MIRROR",
+            metavar="DIR",
+            help="A folder with an archive NAME.tar.xz per corpus, used instead of GitHub.",
+        ),
+    ] = None,
+) -> None:
+    """Fill data/ with the pinned public corpora.
+
+    Example: readlab fetch --mirror corpora
+    """
+    from readlab.corpus.fetching import fetch
+
+    fetch(Path("data"), mirror)
+
+
+@app.command()
+def configure() -> None:
+    """Check conf/, and write params.yaml from it.
+
+    Example: readlab configure && dvc repro
+    """
+    from readlab.pipeline.composing import configure
+
+    configure()
+
+
+@app.command()
+def results() -> None:
+    """Print the headline figures of the last `dvc repro`.
+
+    Example: readlab results
+    """
+    from readlab.pipeline.summary import summary
+
+    print(summary())
+
+
+@app.command(hidden=True)
+def stage(name: str, arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """Run one stage of dvc.yaml."""
+    import_module(f"readlab.pipeline.stages.{name}").run(*arguments or [])

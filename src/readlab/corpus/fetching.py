@@ -1,6 +1,5 @@
 """Filling a data folder with the pinned public corpora, from upstream or from a mirror."""
 
-import hashlib
 import logging
 import lzma
 import os
@@ -14,6 +13,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from readlab.errors import ReadlabError
+from readlab.files import folder_digest
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,9 @@ class Source:
 
 SOURCES = [
     Source(name=name, **fields)
-    for name, fields in yaml.safe_load(Path(__file__).with_name("sources.yaml").read_bytes()).items()
+    for name, fields in yaml.safe_load(
+        Path(__file__).with_name("sources.yaml").read_bytes()
+    ).items()
 ]
 
 
@@ -73,16 +75,6 @@ def fetch(data: Path, mirror: Path | None = None, sources: Iterable[Source] = SO
                 )
             target.parent.mkdir(parents=True, exist_ok=True)
             files.rename(target)
-
-
-def folder_digest(folder: Path) -> str:
-    """SHA-256 over the path and the contents of every file below `folder`."""
-    lines = sorted(
-        f"{path.relative_to(folder).as_posix()} {hashlib.sha256(path.read_bytes()).hexdigest()}\n"
-        for path in folder.rglob("*")
-        if path.is_file() and path.name != ".DS_Store"
-    )
-    return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
 def _archive(source: Source, mirror: Path) -> Path:

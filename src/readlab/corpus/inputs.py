@@ -4,22 +4,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.delimited import decode
 from readlab.corpus.tables import SUFFIXES, read_table
 from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
+from readlab.files import read_text
 
 
-def read_words(path: Path) -> pd.DataFrame:
+def read_words(path: str | Path) -> pd.DataFrame:
     """The word table of a treebank, a table, or text with a sentence a line."""
+    path = Path(path)
     words: pd.DataFrame | str
     if is_treebank(path):
         words = treebank_words(read_treebank(path))
     elif path.suffix.lower() in SUFFIXES:
         words = read_table(path)
     else:
-        words = decode(path)
+        words = read_text(path)
         # Spreadsheets give tab-separated tables the extension .txt.
         if "word_index" in words[:2000].casefold():
             words = read_table(path)

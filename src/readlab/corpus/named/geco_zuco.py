@@ -11,7 +11,7 @@ from readlab.errors import ReadlabError
 
 FILES = "*-relfix-feats.csv"
 # ZuCo has punctuation in rows of its own, which the paper drops. & and *** are words.
-_PUNCTUATION = r"[-–.,;:!?)]*"
+_PUNCTUATION = r"[-–.,;:!?)]+"
 
 
 def read_zuco(folder: Path) -> Corpus:
@@ -45,4 +45,6 @@ def _read_reader(path: Path) -> pd.DataFrame:
     rows = pd.read_csv(path, dtype={"word": str, "sentence_id": str}, na_filter=False)
     reader = path.name.split("-")[0]
     trial = f"{path.parent.name}-{reader}-" + rows["sentence_id"]
-    return rows[["word", "TRT"]].assign(reader=reader, trial=trial)
+    # GECO's two words "none" were taken for missing values upstream, and saved empty.
+    word = rows["word"].replace("", "none")
+    return rows[["TRT"]].assign(word=word, reader=reader, trial=trial)

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test papers lint lock
+install: $(INSTALLED)
+
+demo: $(INSTALLED)
+	.venv/bin/python -m readlab.pipeline.demo
+
+test: $(INSTALLED)
+	.venv/bin/pytest
+
+papers: $(INSTALLED)
+	.venv/bin/readlab fetch
+	.venv/bin/dvc repro
+	@.venv/bin/readlab results
+	@echo; echo "To see the runs:  . .venv/bin/activate && mlflow ui"
+
+lint: $(INSTALLED)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy src
+
+# MLflow reports usage unless its environment says no, so a .pth file says so for every
+# program in .venv, a bare `mlflow ui` included.
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	echo "import os; os.environ.setdefault('MLFLOW_DISABLE_TELEMETRY', 'true')" \
+	  > "$$(.venv/bin/python -c 'import site; print(site.getsitepackages()[0])')/no_telemetry.pth"
+	touch $@
+
+# Record the versions in .venv. Without its local label (+cpu), a version fits every platform.
+lock:
+	.venv/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock

@@ -1,0 +1,4 @@
+# @package _global_
+# Both papers, with the groups that config.yaml lists.
+name: papers
+simulated: false

@@ -1,0 +1,5 @@
+# Their simple feature set: tags alone.
+simple:
+  features: simple
+  labelled: false
+  from_text: false

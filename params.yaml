@@ -1,0 +1,211 @@
+corpus:
+  hindi:
+    format: potsdam_allahabad
+    folder: data/potsdam-allahabad
+  relative_clauses:
+    format: husain_2014
+    folder: data/husain-2014
+  zuco:
+    format: zuco
+    folder: data/geco-zuco
+parser:
+  paper:
+    features: paper
+    labelled: false
+    from_text: false
+  simple:
+    features: simple
+    labelled: false
+    from_text: false
+lm:
+  bert:
+    model: google-bert/bert-base-uncased
+    revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+analysis:
+  parser:
+    hindi:
+      controls:
+        kind: regression
+        rows:
+        - edge == 0
+        standardize:
+        - word_complex
+        - word_freq
+        - word_bifreq
+        - syll_len
+        - IC
+        - SC
+        - surprisal
+        - retrieval
+        measures:
+        - FPRT
+        - RPD
+        - TFT
+        fitted_rows:
+        - '{measure} > 0'
+        formula: log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len
+          + IC + SC + (word_complex + word_freq + word_bifreq + syll_len + IC + SC
+          || reader) + (1 | sentence_id)
+      expectation:
+        kind: regression
+        rows:
+        - edge == 0
+        standardize:
+        - word_complex
+        - word_freq
+        - word_bifreq
+        - syll_len
+        - IC
+        - SC
+        - surprisal
+        - retrieval
+        measures:
+        - FPRT
+        - RPD
+        - TFT
+        fitted_rows:
+        - '{measure} > 0'
+        formula: log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len
+          + IC + SC + surprisal + (word_complex + word_freq + word_bifreq + syll_len
+          + IC + SC + surprisal || reader) + (1 | sentence_id)
+        report:
+        - surprisal
+      memory:
+        kind: regression
+        rows:
+        - edge == 0
+        standardize:
+        - word_complex
+        - word_freq
+        - word_bifreq
+        - syll_len
+        - IC
+        - SC
+        - surprisal
+        - retrieval
+        measures:
+        - FPRT
+        - RPD
+        - TFT
+        fitted_rows:
+        - '{measure} > 0'
+        - retrieval > 0
+        formula: log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len
+          + SC + surprisal + retrieval + (word_complex + word_freq + word_bifreq +
+          syll_len + SC + surprisal + retrieval || reader) + (1 | sentence_id)
+        report:
+        - retrieval
+      correlations:
+        kind: word_correlations
+        rows:
+        - edge == 0
+        pairs:
+        - - surprisal
+          - SC
+        - - retrieval
+          - IC
+      agreement:
+        kind: word_correlations
+        agreement: true
+        pairs:
+        - - integration
+          - IC
+        - - storage
+          - SC
+        - - gold_integration
+          - IC
+        - - gold_storage
+          - SC
+      example:
+        kind: listing
+        rows:
+        - sentence_id == hnd1-67
+        show:
+        - log_prefix_probability
+        - surprisal
+    relative_clauses:
+      means:
+        kind: log_means
+        rows:
+        - region == RCVerb
+        - rt > 100
+        measure: rt
+        by: condition
+      times:
+        kind: regression
+        rows:
+        - region == RCVerb
+        - rt > 100
+        measures:
+        - rt
+        formula: log(rt) ~ dist + type + int + (1 + dist + type + int | reader) +
+          (1 | item)
+        report:
+        - dist
+        - type
+        - int
+      verb:
+        kind: paired_test
+        rows:
+        - region == RCVerb
+        values:
+        - surprisal_no_punctuation
+        - surprisal
+        factor: distance
+        levels:
+        - near
+        - distant
+        by: item
+  lm:
+    zuco:
+      importance:
+        kind: fixation_correlations
+        measure: TRT
+        predictors:
+        - saliency
+        - attention
+        permutations: 100
+beam:
+  k:
+  - 1
+  - 2
+  - 3
+  - 4
+  - 5
+  - 10
+  - 15
+  - 20
+  - 25
+  unit: bits
+  retrieval:
+    latency_factor: 14.0
+    decay: 0.5
+    max_association: 1.5
+    production_time: 50.0
+    reading_time: 1.0
+    aggregate: max
+plan:
+  parsers:
+  - paper
+  - simple
+  parsed:
+  - hindi
+  - relative_clauses
+  lms:
+  - bert
+  scored:
+  - zuco
+treebank:
+  name: hdtb
+  train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
+  test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
+  withhold:
+  - fullnews_id_2474838_*
+  - fullnews_id_2474843_*
+  - fullnews_id_2477218_*
+  - fullnews_id_2491819_*
+  - fullnews_id_2504139_*
+  - fullnews_id_2508812_*
+  similarity: 0.75
+name: papers
+simulated: false

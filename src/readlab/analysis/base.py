@@ -1,0 +1,97 @@
+"""What all analyses share: a choice of rows going in, a table and metrics coming out."""
+
+import operator
+import re
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Annotated
+
+import pandas as pd
+from pydantic import AfterValidator
+
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import with_columns
+from readlab.errors import ReadlabError
+from readlab.settings import Settings
+
+_COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+_CONDITION = re.compile(rf"\s*([^=!<>]+?)\s*({'|'.join(_COMPARISONS)})\s*([^=<>\s].*?)\s*")
+
+
+def _parts(condition: str) -> tuple[str, ...]:
+    match = _CONDITION.fullmatch(condition)
+    if not match:
+        raise ReadlabError(f"{condition!r} is not a condition such as 'rt > 100' or 'region == V'")
+    return match.groups()
+
+
+def _checked(condition: str) -> str:
+    _parts(condition)
+    return condition
+
+
+Condition = Annotated[str, AfterValidator(_checked)]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A tidy table, and the few figures that are worth comparing between runs."""
+
+    table: pd.DataFrame
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+class Analysis(Settings):
+    """`rows` are conditions that a row must all meet to take part."""
+
+    rows: list[Condition] = []  # noqa: RUF012 (pydantic copies defaults)
+
+    @abstractmethod
+    def reads(self) -> list[str]:
+        """The columns that the analysis reads, apart from those in `rows`."""
+
+    @abstractmethod
+    def run(self, corpus: Corpus) -> Result:
+        """Analyse a corpus whose `words` have the predictors."""
+
+    def columns(self) -> set[str]:
+        """Every column that the result depends on."""
+        return {*self.reads(), *condition_columns(self.rows)}
+
+
+def condition_columns(conditions: list[str]) -> list[str]:
+    """The column that each condition tests."""
+    return [_parts(condition)[0] for condition in conditions]
+
+
+def select(table: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The rows that meet every condition, and how many each one removed in turn.
+
+    A missing value meets no condition. A condition is data: nothing in it is evaluated.
+    """
+    removed = {}
+    for condition in conditions:
+        name, comparison, text = _parts(condition)
+        column = with_columns(table, [name])[name]
+        kept = column.notna() & _COMPARISONS[comparison](column, _value(text, column))
+        if not kept.any():
+            raise ReadlabError(f"No row meets the condition {condition!r}.")
+        removed[f"not {condition}"] = int((~kept).sum())
+        table = table[kept]
+    return table, removed
+
+
+def _value(text: str, column: pd.Series) -> str | float:
+    if not pd.api.types.is_numeric_dtype(column):
+        return text.strip("'\"")
+    try:
+        return float({"true": "1", "false": "0"}.get(text.lower(), text))
+    except ValueError:
+        raise ReadlabError(f"{column.name} holds numbers, and {text!r} is not one.") from None

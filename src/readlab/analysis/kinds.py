@@ -1,0 +1,14 @@
+"""Every kind of analysis, told apart by the key `kind`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from readlab.analysis.descriptive import Listing, LogMeans, PairedTest, WordCorrelations
+from readlab.analysis.importance import FixationCorrelations
+from readlab.analysis.regression import Regression
+
+AnyAnalysis = Annotated[
+    Regression | FixationCorrelations | WordCorrelations | PairedTest | LogMeans | Listing,
+    Field(discriminator="kind"),
+]

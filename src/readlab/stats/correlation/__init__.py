@@ -1,0 +1,1 @@
+"""Correlations within sentences."""
