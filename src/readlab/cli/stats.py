@@ -108,7 +108,7 @@ def lrt(
     """
     from readlab.stats.comparison import likelihood_ratio_test
 
-    options = _options(family, contrast, where) | {"draws": bootstrap, "seed": seed}
+    options = _options(family, contrast, where, draws=bootstrap, seed=seed)
     result = likelihood_ratio_test(_read_for(table, output), baseline, models, **options)
     _report(result, output, as_json)
 
@@ -135,12 +135,14 @@ def gain(
     """
     from readlab.stats.comparison import held_out_gain
 
-    options = _options(family, contrast, where) | {"by": by, "folds": folds, "seed": seed}
+    options = _options(family, contrast, where, by=by, folds=folds, seed=seed)
     result = held_out_gain(_read_for(table, output), baseline, models, **options)
     _report(result.sort_values("gain", ascending=False, kind="stable"), output, as_json)
 
 
-def _options(family: str, contrast: list[str] | None, where: str | None) -> dict[str, Any]:
+def _options(
+    family: str, contrast: list[str] | None, where: str | None, **more: Any
+) -> dict[str, Any]:
     from readlab.corpus.tables import read_table
 
     contrasts: dict[str, Any] = {}
@@ -152,7 +154,7 @@ def _options(family: str, contrast: list[str] | None, where: str | None) -> dict
         if Path(coding).suffix and not coding.startswith("contr."):
             weights = read_table(Path(coding))
             contrasts[factor] = weights.set_index(weights.columns[0])
-    return {"family": family, "contrasts": contrasts, "where": where}
+    return {"family": family, "contrasts": contrasts, "where": where, **more}
 
 
 def _read_for(table: Path, output: Path | None) -> "pd.DataFrame":

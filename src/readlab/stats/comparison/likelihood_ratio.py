@@ -49,8 +49,10 @@ def likelihood_ratio_test(
         statistic = small.criterion - large.criterion
         freedom = large.parameter_count - small.parameter_count
         if freedom < 1:
-            cause = " ".join([*large.notes[bool(large.dropped) :], ""]) if large.collinear else ""
-            raise ReadlabError(f"{cause}{name!r} adds nothing to the baseline.")
+            raise ReadlabError(
+                f"{name!r} adds nothing to the baseline: its terms are there already, constant, "
+                "or collinear with the baseline's."
+            )
         p, sound = chdtrc(freedom, max(statistic, 0)), statistic > -_ROUNDING
         if draws:
             simulated = null - _simulated_deviances(small, design, draws, seed)

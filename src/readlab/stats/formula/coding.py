@@ -14,6 +14,7 @@ from readlab.stats.formula.syntax import Node, deparse, names_in
 from readlab.stats.formula.terms import Terms
 
 MAX_COLUMNS = 2_000
+MAX_CELLS = 500_000_000
 INTERCEPT = "(Intercept)"
 
 Variables = Mapping[Node, np.ndarray | Factor]
@@ -49,6 +50,11 @@ def model_matrix(terms: Terms, variables: Variables, rows: int, contrasts: Contr
         names += reduce(lambda left, right: [f"{a}:{b}" for b in right for a in left], labels)
         recipes.append(recipe)
 
+    if rows * len(names) > MAX_CELLS:
+        raise ReadlabError(
+            f"The model has {len(names):,} columns and {rows:,} rows; the limit is {MAX_CELLS:,} "
+            "cells in all."
+        )
     values = np.ones((rows, len(names)), order="F")
     start = int(terms.intercept)
     for recipe in recipes:

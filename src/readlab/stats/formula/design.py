@@ -79,16 +79,18 @@ class Encoder:
         return Predictors(model_matrix(self.formula.fixed, variables, count, self.contrasts), terms)
 
     def _variable(self, evaluator: Evaluator, node: Node, rows: Rows) -> np.ndarray | Factor:
-        named = isinstance(node, Name) and scheme_for(node, self.contrasts) is not None
-        is_factor = named or self.factors.get(node) is not None
-        value = evaluator.factor(node) if is_factor else evaluator.variable(node)
+        value: np.ndarray | Factor
+        if node in self.factors:
+            value = evaluator.factor(node) if self.factors[node] else evaluator.numbers(node)
+        elif isinstance(node, Name) and scheme_for(node, self.contrasts) is not None:
+            value = evaluator.factor(node)
+        else:
+            value = evaluator.variable(node)
         if not isinstance(value, Factor):
             self.factors[node] = None
             return _finite(value, node, rows, evaluator.table)
         value = _complete(value, node, rows)
-        known = self.factors.setdefault(node, replace(value, codes=np.empty(0, int)))
-        if known is None:
-            return evaluator.numbers(node)  # Refuses text where the first table had numbers.
+        known = self.factors[node] = self.factors.get(node) or replace(value, codes=np.empty(0))
         if new := set(value.levels) - set(known.levels):
             raise unknown(f"fitted level of {deparse(node)} called", min(new), known.levels)
         return replace(value.with_levels(known.levels), ordered=known.ordered)
@@ -124,6 +126,8 @@ def build_designs(
     also_needed: Iterable[str] = (),
 ) -> Iterator[Design]:
     """Yield a design for each formula, all on the rows that are complete for every one."""
+    if not isinstance(table, pd.DataFrame):
+        raise ReadlabError("The table comes first, as a pandas DataFrame, and the formula second.")
     if family not in FAMILIES:
         raise unknown("family", family, FAMILIES)
     parsed = [read_formula(formula) for formula in formulas]
@@ -182,12 +186,10 @@ def _check_contrasts(table: pd.DataFrame, formulas: list[Formula], contrasts: Co
 
 
 def _selected(table: pd.DataFrame, where: str) -> np.ndarray:
-    condition = parse(where)
-    holds = Evaluator(table, {}).value(condition)
-    if np.ndim(holds) != 1 or not pd.api.types.is_bool_dtype(holds):
+    holds = Evaluator(table, {}).value(parse(where))
+    if not isinstance(holds, pd.Series) or not pd.api.types.is_bool_dtype(holds):
         raise ReadlabError(f"{where!r} is not a condition on rows, such as 'rt > 0'.")
-    known = table[names_in(condition)].notna().all(axis=1).to_numpy()
-    return pd.Series(holds).to_numpy(bool, na_value=False) & known
+    return holds.to_numpy(bool, na_value=False)
 
 
 def _complete(factor: Factor, node: Node, rows: Rows) -> Factor:
@@ -197,8 +199,6 @@ def _complete(factor: Factor, node: Node, rows: Rows) -> Factor:
 
 
 def _finite(values: np.ndarray, node: Node, rows: Rows, table: pd.DataFrame) -> np.ndarray:
-    if values.ndim == 0:
-        raise ReadlabError(f"{deparse(node)} does not give a value for each row.")
     values = values[rows]
     if np.isfinite(values).all():
         return values
@@ -219,10 +219,10 @@ def _response(
     evaluator: Evaluator, node: Node, rows: Rows, family: str
 ) -> tuple[np.ndarray, np.ndarray | None]:
     def numbers(part: Node) -> np.ndarray:
-        values = _finite(evaluator.numbers(part), part, rows, evaluator.table)
-        if values.ndim > 1:
+        values = evaluator.numbers(part)
+        if values.shape != (len(evaluator.table),):
             raise ReadlabError(f"The response {deparse(part)} must be one column.")
-        return values.copy()
+        return _finite(values, part, rows, evaluator.table).copy()
 
     name = deparse(node)
     if isinstance(node, Call) and node.function == "cbind":

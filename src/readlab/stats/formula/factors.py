@@ -57,8 +57,7 @@ def as_factor(values: pd.Series) -> Factor:
 
 def _label(value: object) -> str:
     # An identifier is the same level whether its column was read as integers or as floats.
-    is_whole = isinstance(value, float) and value.is_integer()
-    return f"{value + 0:.0f}" if isinstance(value, float) and is_whole else as_label(value)
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else as_label(value)
 
 
 def _collation_key(text: str) -> tuple[list[int], str, str]:
@@ -104,18 +103,19 @@ def contrast_matrix(name: str, factor: Factor, scheme: Any) -> tuple[np.ndarray,
 
 
 def _own_contrasts(name: str, levels: list[str], weights: Any) -> tuple[np.ndarray, list[str]]:
+    by_position = not isinstance(weights, Mapping | pd.Series | pd.DataFrame)
     if isinstance(weights, Mapping) and all(np.isscalar(w) for w in weights.values()):
         weights = pd.Series(weights)
     try:
         frame = pd.DataFrame(weights).astype(float)
     except (TypeError, ValueError) as error:
         raise ReadlabError(f"The contrasts for {name} are not a table of numbers.") from error
-    by_position = isinstance(frame.index, pd.RangeIndex) and not isinstance(weights, Mapping)
-    if not by_position or len(frame) != len(levels):
-        frame = frame.rename(index=_label).reindex([] if by_position else levels)
-    if frame.empty or not np.isfinite(frame.to_numpy()).all():
+    if not by_position:
+        frame = frame.rename(index=_label)
+        frame = frame[~frame.index.duplicated(keep=False)].reindex(levels)
+    if frame.empty or len(frame) != len(levels) or not np.isfinite(frame.to_numpy()).all():
         raise ReadlabError(
-            f"Each contrast for {name} needs a weight for each level: {', '.join(levels)}."
+            f"Each contrast for {name} needs one weight for each level: {', '.join(levels)}."
         )
     if frame.shape[1] >= len(levels):
         raise ReadlabError(f"{name} has {len(levels)} levels, and needs fewer contrasts than that.")

@@ -53,7 +53,15 @@ def parse(text: str) -> Node:
     tree = parser.expression(0, 0)
     if parser.tokens:
         raise parser.unexpected()
+    layer, depth = [tree], 0
+    while layer := [part for node in layer if isinstance(node, Call) for part in node.arguments]:
+        _check_depth(depth := depth + 1)
     return tree
+
+
+def _check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise ReadlabError(f"A formula can chain or nest at most {MAX_DEPTH} operations.")
 
 
 class _Parser:
@@ -63,13 +71,11 @@ class _Parser:
 
     def expression(self, weakest: int, depth: int) -> Node:
         """Read on while the operators bind more tightly than `weakest`."""
-        if depth > MAX_DEPTH:
-            raise ReadlabError(f"A formula can chain or nest at most {MAX_DEPTH} operations.")
+        _check_depth(depth)
         left = self._operand(depth)
         while _INFIX.get(operator := self._symbol(), 0) > weakest:
             self.tokens.pop()
-            depth += 1
-            right = self.expression(_INFIX[operator] - (operator == "^"), depth)
+            right = self.expression(_INFIX[operator] - (operator == "^"), depth + 1)
             left = Call(operator, (left, right))
         return left
 
@@ -92,7 +98,7 @@ class _Parser:
         if token["name"] in _LOGICAL:
             return Constant(_LOGICAL[token["name"]])
         if token["name"] and self._accept("("):
-            return self._call(token["name"], depth + 2)
+            return self._call(token["name"], depth + 1)
         return Name(token["name"] or token["quoted"])
 
     def _call(self, function: str, depth: int) -> Call:

@@ -43,6 +43,8 @@ def columns_of(formula: str) -> list[str]:
 def read_formula(text: str) -> Formula:
     """Split a formula into its response, its fixed terms and its expanded random terms."""
     match tree := parse(text):
+        case Call("~", (_, Call("|" | "||"))):
+            raise ReadlabError("A random term needs parentheses, as in y ~ x + (1 | reader).")
         case Call("~", (response, right)) if names_in(response):
             expansion = _Expansion()
             fixed = expansion.terms(right)

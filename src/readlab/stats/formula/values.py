@@ -15,6 +15,19 @@ from readlab.stats.formula.syntax import Call, Constant, Name, Node, deparse, is
 
 MAX_DEGREE = 25
 
+
+def _truth(values: np.ndarray, missing: np.ndarray) -> pd.Series:
+    return pd.Series(pd.arrays.BooleanArray(np.asarray(values, bool), missing))
+
+
+def _comparison(compare: np.ufunc) -> Callable[..., pd.Series]:
+    return lambda x, y: _truth(compare(x, y), np.isnan(x) | np.isnan(y))
+
+
+def _logical(x: np.ndarray) -> pd.Series:
+    return _truth(x != 0, np.isnan(x))
+
+
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": lambda x, y=0: x + y,
     "-": lambda x, y=None: -x if y is None else x - y,
@@ -22,13 +35,13 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "/": np.divide,
     "^": np.power,
     "%%": np.mod,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "&": np.logical_and,
-    "|": np.logical_or,
-    "!": np.logical_not,
+    "<": _comparison(np.less),
+    "<=": _comparison(np.less_equal),
+    ">": _comparison(np.greater),
+    ">=": _comparison(np.greater_equal),
+    "&": lambda x, y: _logical(x) & _logical(y),
+    "|": lambda x, y: _logical(x) | _logical(y),
+    "!": lambda x: ~_logical(x),
     "log": lambda x, base=np.e: np.log(x) / np.log(base),
     "log2": lambda x: np.log2(x),
     "log10": lambda x: np.log10(x),
@@ -82,19 +95,23 @@ class Evaluator:
     def variable(self, node: Node) -> np.ndarray | Factor:
         """A predictor: text and truth values make a factor, as in R."""
         value = self._per_row(node)
-        if isinstance(value, np.ndarray) and value.dtype == bool:
-            value = pd.Series(value)
-        if isinstance(value, pd.Series) and not _is_numeric(value):
-            value = as_factor(value)
-            _refuse_broken_numbers(value, node)
+        if isinstance(value, pd.Series) and not _is_numeric(value) and value.dtype.kind not in "mM":
+            factor = as_factor(value)
+            if value.dtype != "category":
+                _refuse_numbers_as_text(factor, node)
+            return factor
         return value if isinstance(value, Factor) else self._numbers(value, node)
 
     def factor(self, node: Node) -> Factor:
-        return _to_factor(self._per_row(node))
+        value = self._per_row(node)
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            raise ReadlabError(f"{deparse(node)} has several columns, and cannot be a factor.")
+        return _to_factor(value)
 
     def _per_row(self, node: Node) -> Any:
         value = self.value(node)
-        if not isinstance(value, Factor | pd.Series | np.ndarray):
+        per_row = value.codes if isinstance(value, Factor) else value
+        if getattr(per_row, "shape", ())[:1] != (len(self.table),):
             raise ReadlabError(f"{deparse(node)} does not give a value for each row.")
         return value
 
@@ -121,7 +138,8 @@ class Evaluator:
         if isinstance(value, pd.Series) and (_is_numeric(value) or infer_dtype(value) == "boolean"):
             return value.to_numpy(float, na_value=np.nan)
         if isinstance(value, np.ndarray | np.generic | float | bool):
-            return np.asarray(value, float)
+            numbers = np.asarray(value, float)
+            return numbers[:, 0] if numbers.shape[1:] == (1,) else numbers
         example = ""
         if isinstance(value, pd.Series | Factor):
             levels = _to_factor(value).levels
@@ -158,7 +176,8 @@ class Evaluator:
         if levels is None:
             return factor
         labels = _labels(levels)
-        if left_out := [level for level in factor.levels if level not in labels]:
+        used = factor.take(factor.codes >= 0).levels
+        if left_out := [level for level in used if level not in labels]:
             raise ReadlabError(f"{deparse(call)} leaves out the level {left_out[0]!r}.")
         return factor.with_levels(labels)
 
@@ -170,23 +189,26 @@ class Evaluator:
         return replace(factor.with_levels(levels), ordered=False)
 
     def _ifelse(self, call: Call, test: Any, yes: Any, no: Any) -> np.ndarray | pd.Series:
-        test = self._numbers(test, call)
+        test = self._numbers(test, call.arguments[0])
         if isinstance(yes, str) and isinstance(no, str):
-            return pd.Series(np.where(test, yes, no))
-        return np.where(test, self._numbers(yes, call), self._numbers(no, call))
+            return pd.Series(np.where(test, yes, no)).mask(np.isnan(test))
+        chosen = np.where(test, self._numbers(yes, call), self._numbers(no, call))
+        return np.where(np.isnan(test), np.nan, chosen)
 
-    def _equal(self, call: Call, left: Any, right: Any) -> np.ndarray:
+    def _equal(self, call: Call, left: Any, right: Any) -> pd.Series:
         if isinstance(left, str):
             left, right = right, left
-        if isinstance(right, str | list) or (_is_text(left) and isinstance(right, float)):
-            equal = _to_factor(left).with_levels(_labels(right)).codes >= 0
-        elif _is_text(left) and _is_text(right):
-            first = _to_factor(left)
-            equal = first.codes == _to_factor(right).with_levels(first.levels).codes
-        elif call.function == "%in%":
-            equal = np.isin(self._numbers(left, call), self._numbers(right, call))
+        if _is_text(left) and _is_text(right):
+            first, second = _to_factor(left), _to_factor(right)
+            same = first.codes == second.with_levels(first.levels).codes
+            equal = _truth(same, (first.codes < 0) | (second.codes < 0))
+        elif isinstance(right, str | list) or _is_text(left) or call.function == "%in%":
+            factor = _to_factor(left)
+            equal = _truth(factor.with_levels(_labels(right)).codes >= 0, factor.codes < 0)
         else:
-            equal = self._numbers(left, call) == self._numbers(right, call)
+            equal = _comparison(np.equal)(self._numbers(left, call), self._numbers(right, call))
+        if call.function == "%in%":
+            return equal.fillna(False)
         return ~equal if call.function == "!=" else equal
 
 
@@ -224,12 +246,13 @@ def _words_among(levels: list[str]) -> list[str]:
     return [level for level, number in zip(levels, numbers, strict=True) if pd.isna(number)]
 
 
-def _refuse_broken_numbers(factor: Factor, node: Node) -> None:
+def _refuse_numbers_as_text(factor: Factor, node: Node) -> None:
     """A numeric column with a stray mark is read as text, and must not pass for a factor."""
     words = _words_among([level.replace(",", "") for level in factor.levels])
-    marks = _words_among(factor.levels)
-    if marks and len(factor.levels) > 2 * len(words) + 1:
+    if len(factor.levels) > 2 * len(words):
+        marks = _words_among(factor.levels)
+        cause = f"but also the text {marks[0]!r}" if marks else "stored as text"
         raise ReadlabError(
-            f"{deparse(node)} holds numbers, but also the text {marks[0]!r}. Correct or empty "
-            f"those cells, or write factor({deparse(node)}) if it is categorical."
+            f"{deparse(node)} holds numbers, {cause}. Make the column numeric, or write "
+            f"factor({deparse(node)}) if it is categorical."
         )

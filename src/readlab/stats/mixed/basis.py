@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import qr
+from scipy.linalg import qr, qr_delete
 
 COLLINEAR = 1e-7  # R's tolerance: the share of a column's length that earlier ones must leave.
 _CHUNK = 8_192
@@ -26,7 +26,8 @@ class Basis:
         kept = list(range(width))
         while (weak := np.abs(triangle.diagonal()) <= COLLINEAR * lengths[kept]).any():
             del kept[weak.argmax()]
-            triangle = _triangle(np.delete(triangle, weak.argmax(), axis=1))
+            identity = np.eye(len(triangle), order="F")
+            triangle = qr_delete(identity, triangle, weak.argmax(), which="col")[1][:-1]
         transform = np.zeros((width, len(kept)))
         transform[kept] = np.linalg.inv(triangle) * np.sqrt(rows)
         return cls(kept, transform)

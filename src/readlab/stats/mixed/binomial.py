@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, gammaln
 
-from readlab.stats.mixed.cholesky import Factoriser
 from readlab.stats.mixed.covariance import Marginal, Point, Slope
-from readlab.stats.mixed.effects import RandomEffects
+from readlab.stats.mixed.layout import Layout
 
 _MAX_STEPS = 100
 _MODE_TOLERANCE = 1e-10  # On the log-odds scale.
@@ -25,25 +24,16 @@ def log_coefficients(successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
 
 
 class BinomialModel:
-    """`fixed` has orthogonal columns of mean square 1."""
-
     ml = True
 
-    def __init__(
-        self,
-        effects: RandomEffects,
-        factorise: Factoriser,
-        fixed: np.ndarray,
-        successes: np.ndarray,
-        trials: np.ndarray,
-    ) -> None:
-        self.effects, self.fixed, self.successes, self.trials = effects, fixed, successes, trials
-        self.factorise = factorise
+    def __init__(self, layout: Layout, successes: np.ndarray, trials: np.ndarray) -> None:
+        self.effects, self.factorise, self.fixed = layout.effects, layout.factorise, layout.fixed
+        self.successes, self.trials = successes, trials
         self.constant = float(log_coefficients(successes, trials).sum())
         # One scoring step of plain logistic regression, from the overall rate.
         rate = successes.sum() / trials.sum()
         working = np.log(rate / (1 - rate)) + (successes / trials - rate) / (rate * (1 - rate))
-        self.initial_beta = fixed.T @ working / len(fixed)
+        self.initial_beta = working @ self.fixed / len(working)
 
     def at(self, point: Point, near: "BinomialState | None" = None) -> "BinomialState":
         return BinomialState(self, point, near)

@@ -14,11 +14,10 @@ from readlab.stats.formula.design import Design
 from readlab.stats.formula.syntax import deparse
 from readlab.stats.mixed.basis import Basis
 from readlab.stats.mixed.binomial import BinomialModel
-from readlab.stats.mixed.cholesky import factoriser
-from readlab.stats.mixed.effects import RandomEffects
+from readlab.stats.mixed.diagnostics import check_counts, confounded_groups, separation
 from readlab.stats.mixed.gaussian import GaussianModel, GaussianState
+from readlab.stats.mixed.layout import Layout
 from readlab.stats.mixed.optimise import Model, State, exact_derivatives, minimise
-from readlab.stats.mixed.separation import separating_columns
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -49,6 +48,7 @@ class Estimates:
     residual_variance: float  # 1 for a binomial model.
     failure: str | None  # Why the fit did not converge.
     singular: bool = False
+    confounded: list[str] = field(default_factory=list)  # Groups whose variances are not unique.
     roots: list[np.ndarray] = field(default_factory=list)  # Of each random term's covariance.
     modes: list[np.ndarray] = field(default_factory=list)  # Levels × columns, likewise.
     mode_variances: Callable[[], list[np.ndarray]] = list
@@ -70,11 +70,11 @@ class Solver:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.basis = Basis.of(design.predictors.fixed.values)
-        _check_identified(design, len(self.basis.kept))
+        check_counts(design, len(self.basis.kept))
         self.fixed = design.predictors.fixed.values @ self.basis.transform
         if design.predictors.random:
-            self.effects = RandomEffects(design.predictors.random)
-            self.factorise = factoriser(self.effects)
+            self.layout = Layout(self.fixed, design.predictors.random)
+            self.confounded = confounded_groups(design, self.layout)
 
     @on_one_thread
     def estimate(self, response: np.ndarray, ml: bool) -> Estimates:
@@ -84,9 +84,9 @@ class Solver:
             raise ReadlabError(f"The response {name} is constant in the rows used.")
         if not design.predictors.random:
             return _regression(design, self.basis, self.fixed)
-        shared = self.effects, self.factorise, self.fixed, response
+        shared = self.layout, response
         model = GaussianModel(*shared, ml) if trials is None else BinomialModel(*shared, trials)
-        return _mixed(design, self.basis, model)
+        return replace(_mixed(design, self.basis, model), confounded=self.confounded)
 
 
 def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
@@ -95,7 +95,9 @@ def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
     state, point = optimum.state, optimum.state.point
     failure = None if optimum.verified else "no start led to a point that is verifiably an optimum"
     if not isinstance(state, GaussianState):
-        failure = _separation(design, basis, state.model.fixed, state.probabilities) or failure
+        failure = separation(design, basis, state.model.fixed, state.probabilities) or failure
+    elif failure and point.sds.max() > 1e3:
+        failure = "the random effects predict the response exactly, leaving no residual variance"
 
     root = point.root * ~point.vanishing
     modes = effects.each_level(root @ root.T, state.scores)
@@ -119,25 +121,6 @@ def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
     )
 
 
-def _check_identified(design: Design, rank: int) -> None:
-    rows = len(design.response)
-    if rows <= rank:
-        raise ReadlabError(f"{rows} rows are too few for the model's fixed effects.")
-    for term in design.predictors.random:
-        levels = term.factor.levels
-        if len(levels) < 2:
-            raise ReadlabError(
-                f"The group {term.group} has only one level, {levels[0]!r}, in the rows used, so "
-                "its variance cannot be estimated. Leave out its random term."
-            )
-        count = len(levels) * len(term.columns.names)
-        if design.trials is None and count >= rows:
-            raise ReadlabError(
-                f"The term by {term.group} has {count:,} random effects for {rows:,} rows, so its "
-                "variance cannot be told from the residual's. Leave out a slope, or the term."
-            )
-
-
 def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
@@ -155,7 +138,7 @@ def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
         with warnings.catch_warnings(action="ignore"):  # Separation is diagnosed below.
             result = GLM(outcomes, fixed, Binomial()).fit(tol=1e-10)
         freedom, failure = np.inf, None if result.converged else "the iteration limit was reached"
-        failure = _separation(design, basis, fixed, result.mu) or failure
+        failure = separation(design, basis, fixed, result.mu) or failure
     transform = basis.transform[basis.kept]
     return Estimates(
         kept=basis.kept,
@@ -166,17 +149,6 @@ def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
         ml=True,
         residual_variance=float(result.scale),
         failure=failure,
-    )
-
-
-def _separation(design: Design, basis: Basis, fixed: np.ndarray, fitted: np.ndarray) -> str | None:
-    assert design.trials is not None
-    columns = separating_columns(design, basis, fixed, fitted)
-    if not columns:
-        return None
-    return (
-        f"the outcome of some rows is perfectly predicted by {', '.join(columns)} (separation), "
-        "so the estimates are infinite"
     )
 
 

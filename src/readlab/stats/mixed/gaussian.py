@@ -5,34 +5,26 @@ from functools import cached_property
 import numpy as np
 
 from readlab.errors import ReadlabError
-from readlab.stats.mixed.cholesky import DenseCholesky, Factoriser
+from readlab.stats.mixed.cholesky import DenseCholesky
 from readlab.stats.mixed.covariance import Marginal, Point, Slope
-from readlab.stats.mixed.effects import RandomEffects
+from readlab.stats.mixed.layout import Layout
 
 
 class GaussianModel:
-    """`fixed` has orthogonal columns of mean square 1."""
-
-    def __init__(
-        self,
-        effects: RandomEffects,
-        factorise: Factoriser,
-        fixed: np.ndarray,
-        y: np.ndarray,
-        ml: bool,
-    ) -> None:
-        rows, width = fixed.shape
-        self.effects, self.factorise, self.ml = effects, factorise, ml
+    def __init__(self, layout: Layout, y: np.ndarray, ml: bool) -> None:
+        fixed, (rows, width) = layout.fixed, layout.fixed.shape
+        self.effects, self.factorise, self.cross = layout.effects, layout.factorise, layout.zz
+        self.ml = ml
         self.freedom = rows if ml else rows - width
-        self.cross = effects.cross_products()
         # Working on least-squares residuals keeps a large mean from cancelling digits.
         self.least_squares = fixed.T @ y / rows
         residuals = y - fixed @ self.least_squares
         if residuals @ residuals <= 1e-24 * (y @ y):
             raise ReadlabError("The fixed effects predict the response exactly.")
-        self.zx = np.column_stack([effects.transposed_times(part) for part in (fixed, residuals)])
+        # The residuals are the last column of X in these two.
+        self.zx = np.column_stack([layout.zx, self.effects.transposed_times(residuals)])
         self.xx = np.empty((width + 1, width + 1))
-        self.xx[:-1, :-1] = fixed.T @ fixed
+        self.xx[:-1, :-1] = layout.xx
         self.xx[-1] = self.xx[:, -1] = np.append(residuals @ fixed, residuals @ residuals)
         self.initial_beta = np.empty(0)
 

@@ -1,11 +1,11 @@
 """Trust-region Newton steps, a check of the optimum, and restarts where the check fails."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from readlab.errors import ReadlabError
 from readlab.stats.mixed.binomial import BinomialModel, BinomialState
 from readlab.stats.mixed.covariance import Point
 from readlab.stats.mixed.gaussian import GaussianModel, GaussianState
@@ -18,6 +18,7 @@ VERIFIED_GAIN = 1e-5
 _MAX_STEPS = 150
 _APPROXIMATE_STEPS = 25
 _STARTING_SDS = (0.5, 0.05, 5.0)
+_SMALL_TABLE = 500
 _DIFFERENCE = 1e-5
 
 
@@ -30,31 +31,37 @@ class Optimum:
     def verified(self) -> bool:
         return self.gain_left < VERIFIED_GAIN
 
+    @property
+    def merit(self) -> float:
+        """The criterion, with ties going to the point that passed the check."""
+        return self.state.criterion + (0 if self.verified else 10 * VERIFIED_GAIN)
+
 
 def minimise(model: Model) -> Optimum:
-    """The first optimum that passes the check or, failing that, the best point reached."""
-    tried = []
+    """The best point reached. Further starts are tried until it passes the check.
+
+    A small table's likelihood can have several optima, so that gets every start.
+    """
+    best = None
     for sd in _STARTING_SDS:
         start = Point(model.effects, sd * np.eye(model.effects.width), model.initial_beta)
         if state := _state_at(model, start, None):
-            tried.append(_descend(model, _rescale(model, state)))
-            best = min(tried, key=lambda found: found.state.criterion - 1e-6 * found.verified)
-            if best.verified:
+            found = _descend(model, state if best else _rescale(model, state))
+            if best is None or found.merit < best.merit - VERIFIED_GAIN:
+                best = found
+            if best.verified and model.effects.rows >= _SMALL_TABLE:
                 break
+    if best is None:
+        raise ReadlabError("The model cannot be evaluated on these data at any starting point.")
     return best
-
-
-def neighbours(state: State) -> Iterator[tuple[np.ndarray, State]]:
-    """The states a tiny step away along each axis of the chart, for finite differences."""
-    near: Any = state
-    for step in _DIFFERENCE * np.eye(state.point.size):
-        yield step, state.model.at(state.point.after(step), near)
 
 
 def exact_derivatives(state: State) -> tuple[np.ndarray, np.ndarray]:
     """The Hessian in the state's chart, and the derivatives of the fixed effects' covariance."""
     point, gradients, covariances = state.point, [], []
-    for step, neighbour in neighbours(state):
+    near: Any = state
+    for step in _DIFFERENCE * np.eye(point.size):
+        neighbour = state.model.at(point.after(step), near)
         gradients.append(point.gradient(neighbour.slope, step) - point.gradient(state.slope))
         if isinstance(state, GaussianState) and isinstance(neighbour, GaussianState):
             covariances.append(neighbour.beta_covariance - state.beta_covariance)

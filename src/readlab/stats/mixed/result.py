@@ -196,6 +196,11 @@ class Fit:
             is_constant = np.ptp(matrix.values[:, matrix.names.index(name)]) == 0
             cause = "constant in the rows used" if is_constant else "collinear with earlier terms"
             notes.append(f"{name} is {cause}, so it was left out.")
+        if self.solution.confounded:
+            notes.append(
+                f"The variances by {' and '.join(self.solution.confounded)} are not determined: "
+                "some stand in for each other or for other effects, or the levels are too few."
+            )
         if self.singular:
             notes.append("The fit is singular: a variance is 0, or effects correlate perfectly.")
         if not self.converged:
