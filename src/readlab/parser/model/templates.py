@@ -120,14 +120,14 @@ def compile_templates(
             terms.append([numbers[atom] for atom in parts])
             ordered.append(template)
     groups.append((len(atoms), len(terms)))
-    padded = np.zeros((len(terms), max(map(len, terms), default=0)), np.int32)
+    padded = np.zeros((len(terms), max(map(len, terms), default=0)), np.uint32)
     for row, numbered in zip(padded, terms, strict=True):
         row[: len(numbered)] = numbered
     return Program(
-        np.array(links, np.int32),
+        np.array(links, np.uint32),
         np.array(atoms, np.int32),
         padded,
         hashed(ordered) | 1,
-        np.array(groups, np.int32),
+        np.array(groups, np.uint32),
         0 if incremental else MOST_TOKENS,
     )

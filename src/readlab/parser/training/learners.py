@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 _TRAINING_BEAM = 8
 _BATCH = 400
-_SMALLEST_WEIGHT = 0.02
+_SMALLEST_WEIGHT = 0.08
 
 
 class _Examples(NamedTuple):

@@ -27,7 +27,7 @@ def inner(function: Function) -> Function:
     """Compile a function that only compiled code calls. It cannot allocate arrays."""
     # Without the runtime there is no reference counting, which would cost more than the work.
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(error_model="numpy", **options)(function)
+    return numba.njit(error_model="numpy", forceinline=True, **options)(function)
 
 
 def in_threads(

@@ -7,14 +7,17 @@ import numpy as np
 
 from readlab.parser.model.compiled import entry, inner
 from readlab.parser.model.compiled.features import (
+    GROUPS,
     OF_PAIR,
     OF_STATE,
     OF_WORD,
     Program,
     Scratch,
     all_keys,
-    feature_keys,
     follow_links,
+    join_atoms,
+    mix,
+    read_atoms,
     scratch_for,
 )
 from readlab.parser.model.compiled.states import (
@@ -51,6 +54,7 @@ SURPRISAL, ENTROPY, RETRIEVAL, PARSE_TIME = range(4)
 MAXIMUM, MEAN, BEST = range(3)
 # Labels multiply the unfinished states. Without them there are never more than k at one depth.
 UNFINISHED_PER_K = 10
+_REMEMBERED = 64
 
 MOVE = np.dtype(
     [("weight", np.float64), ("state", np.int32), ("transition", np.int16), ("label", np.int16)]
@@ -76,8 +80,8 @@ class Search(NamedTuple):
     finished: np.ndarray  # heap of moves that finish the word
     unfinished: np.ndarray  # heap of moves that pop the stack
     level: np.ndarray  # the unfinished moves of one depth
-    shared: np.ndarray  # outputs from features of b0 (last row) and of each s0 with b0
-    shared_for: np.ndarray  # which b0 each of those rows is for
+    known: np.ndarray  # outputs that other states may share
+    known_for: np.ndarray  # what each of those rows is for
     label_scores: np.ndarray
     scratch: Scratch
     label_scratch: Scratch
@@ -93,8 +97,8 @@ def new_search(scorer: Scorer, k: int, longest: int) -> Search:
         np.zeros(k, MOVE),
         np.zeros(unfinished, MOVE),
         np.zeros(unfinished, MOVE),
-        np.zeros((longest + 2, OUTPUTS)),
-        np.zeros(longest + 2, np.int64),
+        np.zeros((longest + 2 + _REMEMBERED, OUTPUTS)),
+        np.zeros(longest + 2 + _REMEMBERED, np.int64),
         np.zeros(max(scorer.label_count, 1)),
         scratch_for(scorer.program),
         scratch_for(scorer.label_program),
@@ -148,23 +152,32 @@ def renormalise(scores: np.ndarray, pop: int) -> None:
 def _score(
     scorer: Scorer, search: Search, nodes: np.ndarray, state: int, words: np.ndarray, row: int
 ) -> None:
-    program, scratch, shared = scorer.program, search.scratch, search.shared
+    """Write a state's outputs to `search.scores[row]`, reusing those of states that look alike."""
+    program, scratch, scores = scorer.program, search.scratch, search.scores[row]
     word, top = nodes[state].word, nodes[nodes[state].below].word
+    pop = pop_transition(nodes, state)
     follow_links(program, nodes, state, scratch.found)
-    for group in range(OF_WORD, OF_STATE + 1):
-        own = len(shared) - 1 if group == OF_WORD else top
-        if group != OF_STATE:
-            if search.shared_for[own] == word:
-                continue
-            search.shared_for[own] = word
-        scores = search.scores[row] if group == OF_STATE else shared[own]
-        inherited = shared[len(shared) - 1 if group == OF_PAIR else top]
-        for output in range(OUTPUTS):
-            scores[output] = 0 if group == OF_WORD else inherited[output]
-        feature_keys(program, group, group, nodes, words, scratch)
-        keys = scratch.keys[program.groups[group, 1] : program.groups[group + 1, 1]]
-        add_dense(scorer.weights, keys, scores)
-    renormalise(search.scores[row], pop_transition(nodes, state))
+    # Rows of `known`: one for each s0 with this b0, then b0 alone, then whole states by hash.
+    of_word = len(search.known) - _REMEMBERED - 1
+    look = mix(mix(read_atoms(program, OF_STATE, nodes, words, scratch), top), 4 * word + pop) | 1
+    of_state = of_word + 1 + (look >> 40) % _REMEMBERED
+    if search.known_for[of_state] != look:
+        for group in range(GROUPS):
+            own = of_word if group == OF_WORD else top if group == OF_PAIR else of_state
+            if group != OF_STATE:
+                if search.known_for[own] == word:
+                    continue
+                read_atoms(program, group, nodes, words, scratch)
+            search.known_for[own] = look if group == OF_STATE else word
+            inherited = search.known[of_word if group == OF_PAIR else top]
+            for output in range(OUTPUTS):
+                search.known[own, output] = 0 if group == OF_WORD else inherited[output]
+            join_atoms(program, group, scratch)
+            keys = scratch.keys[program.groups[group, 1] : program.groups[group + 1, 1]]
+            add_dense(scorer.weights, keys, search.known[own])
+        renormalise(search.known[of_state], pop)
+    for output in range(OUTPUTS):
+        scores[output] = search.known[of_state, output]
 
 
 @inner
@@ -277,8 +290,8 @@ def begin(search: Search, nodes: np.ndarray) -> tuple[int, int]:
     """Start a sentence. Return the nodes used and the beam's size."""
     start(nodes)
     search.beam[0] = FIRST_STATE
-    for row in range(len(search.shared_for)):
-        search.shared_for[row] = 0
+    for row in range(len(search.known_for)):
+        search.known_for[row] = 0
     return FIRST_STATE + 1, 1
 
 
@@ -314,7 +327,7 @@ def parse_sentences(
     labels: np.ndarray,
 ) -> None:
     """Fill in each token's `measures` (zeros until now; nats and ms), head and label."""
-    nodes, todo = np.zeros(2048, NODE), np.zeros(len(search.shared), np.int64)
+    nodes, todo = np.zeros(2048, NODE), np.zeros(len(search.known), np.int64)
     for sentence in range(len(bounds) - 1):
         first, last = bounds[sentence], bounds[sentence + 1]
         words = tokens[first:last]

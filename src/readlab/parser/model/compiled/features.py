@@ -13,7 +13,7 @@ COLUMN, BETWEEN, LABEL, LEFTS, RIGHTS, DISTANCE, ATTACHED, WAITING, ROOTED = ran
 OF_WORD, OF_PAIR, OF_STATE = np.arange(3)
 GROUPS = 3
 
-# Stored models depend on these values, and on the arithmetic in `feature_keys`.
+# Stored models depend on these values, and on the arithmetic in `mix`.
 _NO_WORD, _ROOT_WORD, _OUT_OF_SIGHT = -1, -2, -3
 _MIX = 0x2545F4914F6CDD1D
 _POSITIVE = 2**63 - 1
@@ -68,6 +68,12 @@ def follow_links(program: Program, nodes: np.ndarray, state: int, found: np.ndar
 
 
 @inner
+def mix(digest: int, value: int) -> int:
+    """A hash of one more value."""
+    return (digest ^ (digest >> 29) ^ value) * _MIX
+
+
+@inner
 def _bucket(distance: int) -> int:
     size = abs(distance)
     size = size if size < 5 else 5 + (size > 6) + (size > 10) + (size > 20)
@@ -75,17 +81,17 @@ def _bucket(distance: int) -> int:
 
 
 @inner
-def feature_keys(
-    program: Program, first: int, last: int, nodes: np.ndarray, words: np.ndarray, scratch: Scratch
-) -> None:
-    """Write the keys of the groups `first` to `last` to `scratch.keys`, after `follow_links`.
+def read_atoms(
+    program: Program, group: int, nodes: np.ndarray, words: np.ndarray, scratch: Scratch
+) -> int:
+    """Read a group's atoms, after `follow_links`, and return a hash of them all.
 
     `words` has a row for each of the sentence's words. No row past the look-ahead is read.
     """
-    found, values, keys = scratch
+    found, values, digest = scratch.found, scratch.values, 0
     current = nodes[found[0]].word
     in_sight = min(len(words), current + program.lookahead)
-    for atom in range(program.groups[first, 0], program.groups[last + 1, 0]):
+    for atom in range(program.groups[group, 0], program.groups[group + 1, 0]):
         node, kind = nodes[found[program.atoms[atom, 0]]], program.atoms[atom, 2]
         word, column = node.word + program.atoms[atom, 1], program.atoms[atom, 3]
         if node.word < 0:
@@ -110,14 +116,20 @@ def feature_keys(
             count = node.lefts if kind == LEFTS else node.rights if kind == RIGHTS else node.waiting
             value = min(count, 5)
         values[atom] = value
-    for template in range(program.groups[first, 1], program.groups[last + 1, 1]):
+        digest = mix(digest, value)
+    return digest
+
+
+@inner
+def join_atoms(program: Program, group: int, scratch: Scratch) -> None:
+    """Write a group's keys to `scratch.keys`, after `read_atoms`."""
+    for template in range(program.groups[group, 1], program.groups[group + 1, 1]):
         key = program.salts[template]
-        for term in range(program.terms.shape[1]):
-            atom = program.terms[template, term]
+        for atom in program.terms[template]:
             if atom == 0:
                 break
-            key = (key ^ (key >> 29) ^ values[atom]) * _MIX
-        keys[template] = (key & _POSITIVE) | 1 if program.salts[template] else 0
+            key = mix(key, scratch.values[atom])
+        scratch.keys[template] = (key & _POSITIVE) | 1 if program.salts[template] else 0
 
 
 @inner
@@ -126,4 +138,6 @@ def all_keys(
 ) -> None:
     """Write the keys of every template to `scratch.keys`."""
     follow_links(program, nodes, state, scratch.found)
-    feature_keys(program, OF_WORD, OF_STATE, nodes, words, scratch)
+    for group in range(GROUPS):
+        read_atoms(program, group, nodes, words, scratch)
+        join_atoms(program, group, scratch)

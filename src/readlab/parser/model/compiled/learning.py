@@ -135,7 +135,8 @@ def _learn_transitions(
         all_keys(scorer.program, nodes, state, words, search.scratch)
         for output in range(OUTPUTS):
             slopes[output] = 0
-        add_dense(scorer.weights, keys, slopes[:TRANSITIONS])
+        add_dense(scorer.weights, keys, slopes)
+        slopes[REVISION] = 0
         renormalise(slopes, pop_transition(nodes, state))
         transition = oracle(nodes, state, heads)
         for output in range(TRANSITIONS):

@@ -12,10 +12,10 @@ from readlab.parser.model.compiled.features import Program, Scratch, all_keys
 from readlab.parser.model.compiled.states import NO_LABEL, NODE, NOTHING, ROOT
 from readlab.parser.model.compiled.weights import (
     Dense,
-    add_dense,
     largest,
     learn_dense,
     log_normalise,
+    sum_dense,
 )
 
 _DEEPEST = 3
@@ -111,13 +111,13 @@ def lower_sentences(
                 if index == 0 or _would_cross(tree, word, head - ROOT):
                     if len(gold) and gold[first + word - 1] == head - ROOT:
                         answer = count
-                    found[count], scores[count] = head, 0
+                    found[count] = head
                     count += 1
             if count == 1:
                 continue
             for index in range(count):
                 _keys(program, nodes, word, found[index], words, scratch)
-                add_dense(weights, scratch.keys, scores[index : index + 1])
+                scores[index] = sum_dense(weights, scratch.keys)
             if not len(gold):
                 ancestor = head = found[largest(scores[:count])] - ROOT
                 while ancestor != 0 and ancestor != word:

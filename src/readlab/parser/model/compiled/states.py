@@ -23,10 +23,10 @@ NODE = np.dtype(
         ("word", np.int32),
         ("label", np.int32),
         ("attached", np.int32),  # 1 if the node below is its head
-        ("below", np.int32),
-        ("ldep", np.int32),
-        ("rdep", np.int32),
-        ("sibling", np.int32),  # the next dependent of its head, toward the head
+        ("below", np.uint32),
+        ("ldep", np.uint32),
+        ("rdep", np.uint32),
+        ("sibling", np.uint32),  # the next dependent of its head, toward the head
         ("lefts", np.int32),
         ("rights", np.int32),
         ("depth", np.int32),  # words below it

@@ -1,9 +1,12 @@
 """MaxEnt weights in hash tables. A key that training never saw scores exactly nothing."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import int64, void
+from numba.extending import intrinsic
 
 from readlab.parser.model.compiled import entry, inner
 
@@ -38,22 +41,61 @@ def place(keys: np.ndarray, room: int = 0) -> tuple[np.ndarray, np.ndarray]:
     return table, slots
 
 
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Ask the processor to start loading an address, so that many slow loads overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
+
+    return void(int64), generate
+
+
+@inner
+def _expect(array: np.ndarray, row: int) -> None:
+    _prefetch(np.int64(array.ctypes.data) + np.int64(row) * array.strides[0])
+
+
+@inner
+def _home(table: np.ndarray, key: int) -> int:
+    return np.uint64(((key >> 31) * (len(table) - SPARE_SLOTS)) >> 32)
+
+
 @inner
 def find(table: np.ndarray, key: int) -> int:
     """The slot that holds `key`, or else the empty one where it belongs."""
-    slot = ((key >> 31) * (len(table) - SPARE_SLOTS)) >> 32
-    while table[slot] != key and table[slot] != 0:
-        slot += 1
+    slot = _home(table, key)
+    while min(table[slot] ^ key, table[slot]):  # One branch, which is far easier to predict.
+        slot += np.uint64(1)
     return slot
 
 
 @inner
 def add_dense(model: Dense, keys: np.ndarray, scores: np.ndarray) -> None:
-    """Add the features' weights to `scores`."""
+    """Add the features' weights to the five `scores`, which are summed in registers."""
     for key in keys:
-        slot = find(model.keys, key)
-        for output in range(len(scores)):
-            scores[output] += model.weights[slot, output]
+        _expect(model.keys, _home(model.keys, key))
+        _expect(model.weights, _home(model.keys, key))
+    a = b = c = d = e = np.float32(0)
+    for key in keys:
+        row = model.weights[find(model.keys, key)]
+        a, b, c, d, e = a + row[0], b + row[1], c + row[2], d + row[3], e + row[4]
+    for output, total in enumerate((a, b, c, d, e)):
+        scores[output] += total
+
+
+@inner
+def sum_dense(model: Dense, keys: np.ndarray) -> float:
+    """The sum of the features' weights, in a model with one output."""
+    for key in keys:
+        _expect(model.keys, _home(model.keys, key))
+    total = 0.0
+    for key in keys:
+        total += model.weights[find(model.keys, key), 0]
+    return total
 
 
 @inner
@@ -76,8 +118,15 @@ def learn_dense(
 @inner
 def score_sparse(model: Sparse, keys: np.ndarray, scores: np.ndarray) -> None:
     """Set `scores` to the sum of the features' weights for each class."""
+    for key in keys:
+        _expect(model.keys, _home(model.keys, key))
+        _expect(model.spans, _home(model.keys, key))
     for index in range(len(scores)):
         scores[index] = 0
+    for key in keys:
+        first = model.spans[find(model.keys, key), 0]
+        _expect(model.classes, first)
+        _expect(model.weights, first)
     for key in keys:
         slot = find(model.keys, key)
         for index in range(model.spans[slot, 0], model.spans[slot, 1]):
