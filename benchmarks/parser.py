@@ -57,7 +57,9 @@ def main():
         job = partial(parse, model, words, WIDTH, threads=1)
         jobs[f"{path.stem}, raw text"] = job
         if not model.parser.incremental:
-            jobs[f"{path.stem}, annotated"] = partial(job, tokens=annotate_treebank(model, treebank))
+            jobs[f"{path.stem}, annotated"] = partial(
+                job, tokens=annotate_treebank(model, treebank)
+            )
 
     turns = [{name: cpu_seconds(job) for name, job in jobs.items()} for _ in range(args.turns)]
     seconds = {name: min(turn[name] for turn in turns) for name in jobs}

@@ -95,7 +95,10 @@ def test_nothing_about_a_prefix_depends_on_what_follows(
 ):
     model = trained("incremental", labelled, treebank)
     sentences = [" ".join(prefix + ending) for ending in [[], *endings]]
-    for table in (annotate(model, sentences), parse(model, sentences)[["sentence_id", "word_index", *ONLINE]]):
+    for table in (
+        annotate(model, sentences),
+        parse(model, sentences)[["sentence_id", "word_index", *ONLINE]],
+    ):
         shared = table[table["word_index"] <= len(prefix)]
         alone, *continued = (own.to_numpy()[:, 1:] for _, own in shared.groupby("sentence_id"))
         assert all(np.array_equal(alone, other) for other in continued)

@@ -136,5 +136,10 @@ def parse(
 
 
 def _protect(output: Path, inputs: list[Path]) -> None:
-    if output.resolve() in (path.resolve() for path in inputs):
-        raise ReadlabError(f"{output} is also an input. Choose another name for the output.")
+    from readlab.corpus.treebank import is_treebank
+
+    place = output.resolve()
+    # A treebank's file anywhere in an input folder is an input too.
+    covering = [place, *place.parents] if is_treebank(output) else [place]
+    if any(path.resolve() in covering for path in inputs):
+        raise ReadlabError(f"{output} is among the inputs. Choose another name for the output.")

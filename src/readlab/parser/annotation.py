@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 # Below this similarity, shared words are more likely chance than a sentence's origin.
 _LEAST_SIMILARITY = 0.4
+_LEAST_KNOWN_TAGS = 0.95
 
 
 def annotate(
@@ -38,7 +39,7 @@ def annotate(
     """
     model = as_model(model)
     tokens = tokenise(model, as_words(words))
-    if source is None:
+    if not source:
         tags = model.tagger.tag(tokens, model.lexicon, threads=threads)
         return tokens.join(tags).assign(carried=False)
     source = source.visible()
@@ -57,8 +58,7 @@ def annotate_treebank(
     heads = gold.pop("gold_head").astype("Int64")
     heads = heads.where(heads >= 0)
     forms = gold[[*KEY, "form"]]
-    untagged = (gold["pos"] == MISSING).any()
-    if from_text or untagged or model.parser.incremental:
+    if from_text or not _can_carry(model, gold):
         tags = model.tagger.tag(forms, model.lexicon, threads=threads)
         return forms.join(tags).assign(carried=False, gold_head=heads)
     absent = dict.fromkeys((name for name in model.tagger.supplies if name not in gold), MISSING)
@@ -76,6 +76,18 @@ def tokenise(model: Model, words: pd.DataFrame) -> pd.DataFrame:
     forms = [form for split in splits for form in split]
     keys = words[KEY].iloc[np.repeat(order, counts)].reset_index(drop=True)
     return keys.assign(form=text_column(forms, np.repeat(firsts, counts) + within))
+
+
+def _can_carry(model: Model, gold: pd.DataFrame) -> bool:
+    """Whether the model may read this annotation: not if it looks ahead, or is of another kind."""
+    if model.parser.incremental:
+        return False
+    tags, ids = model.tagger.columns[0].classes, model.tagger.chunk_ids
+    alike = gold["pos"].isin(tags).mean() >= _LEAST_KNOWN_TAGS
+    if alike and (ids in gold or ids not in model.tagger.supplies):
+        return True
+    log.warning("The treebank is not annotated as the model's was, so the tagger annotates it.")
+    return False
 
 
 def _align(tokens: pd.DataFrame, source: Treebank, gold: pd.DataFrame) -> np.ndarray:
@@ -101,7 +113,7 @@ def _carry(
     threads: int | None,
 ) -> pd.DataFrame:
     bounds, gold_bounds = sentence_bounds(tokens), sentence_bounds(gold)
-    carried = (origins >= 0) & (not model.parser.incremental)
+    carried = (origins >= 0) & _can_carry(model, gold)
     names = ["lemma", *(column.name for column in model.tagger.columns)]
     theirs = pd.DataFrame({name: annotation_column(gold, name, gold_bounds) for name in names})
     given = theirs.reindex(np.where(carried, origins, -1)).reset_index(drop=True)

@@ -2,7 +2,9 @@
 
 import json
 import zipfile
+import zlib
 from dataclasses import dataclass, fields, is_dataclass
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -18,6 +20,16 @@ from readlab.parser.model.tokeniser import Tokeniser
 
 FORMAT = "readlab parser"
 FORMAT_VERSION = 1
+# What zipfile, json and numpy raise on bytes that they did not write.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,8 +62,9 @@ def load_model(path: str | PathLike[str]) -> Model:
     """Read a model that this or an earlier release saved."""
     if not Path(path).is_file():
         raise ReadlabError(f"There is no model file at {path}. Make one with `readlab train`.")
+    content = BytesIO(Path(path).read_bytes())
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(content) as archive:
             document = json.loads(archive.read("model.json"))
             if document["format"] != FORMAT:
                 raise ValueError("another format")
@@ -61,14 +74,7 @@ def load_model(path: str | PathLike[str]) -> Model:
                     column.weights.check(len(column.classes))
                 model.parser.check()
                 return model
-    except (
-        zipfile.BadZipFile,
-        EOFError,
-        LookupError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _DAMAGE as error:
         raise ReadlabError(
             f"{path} is not a readlab model, or is damaged. Copy or train it again."
         ) from error
@@ -98,11 +104,7 @@ def _plain(value: Any, name: str, arrays: dict[str, np.ndarray]) -> Any:
 
 def _restore(kind: Any, value: Any, archive: zipfile.ZipFile) -> Any:
     if kind is np.ndarray:
-        with archive.open(value) as member:
-            array = np.lib.format.read_array(member, allow_pickle=False)
-            if member.read():  # Reaching the end is also what checks the checksum.
-                raise ValueError("bytes after an array")
-            return array
+        return np.load(BytesIO(archive.read(value)), allow_pickle=False)
     if isinstance(kind, type) and is_dataclass(kind):
         return kind(**{f.name: _restore(f.type, value[f.name], archive) for f in fields(kind)})
     if get_origin(kind) is list:

@@ -31,7 +31,7 @@ class Tokeniser:
         """The tokens of a word, or of a region of several, in their normal spelling."""
         before: list[str] = []
         after: list[str] = []
-        word = normal_form(word.strip())
+        word = normal_form(word).strip()
         if word not in self.known and len(parts := word.split()) > 1:
             return [token for part in parts for token in self.split(part)]
         while word not in self.known and _ANY_MARK.search(word):

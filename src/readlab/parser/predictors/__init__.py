@@ -1,5 +1,6 @@
 """Syntactic predictors of reading difficulty, for each word as it was displayed."""
 
+import logging
 import math
 from collections.abc import Iterable
 from os import PathLike
@@ -18,6 +19,8 @@ from readlab.parser.predictors.locality import locality_costs, word_starts
 from readlab.parser.predictors.retrieval import Retrieval
 
 __all__ = ["Retrieval", "gold_costs", "parse", "parse_trees"]
+
+log = logging.getLogger(__name__)
 
 _NATS_IN = {"bits": math.log(2), "nats": 1.0}
 
@@ -63,6 +66,8 @@ def parse(
         "log_prefix_probability": 0 - so_far[lasts],
         "surprisal_no_punctuation": np.add.reduceat(unpunctuated, starts),
     }
+    if replaced := [name for name in columns if name in words]:
+        log.warning("The result replaces the input's own %s.", ", ".join(replaced))
     return words.assign(**{name: values[places] for name, values in columns.items()})
 
 

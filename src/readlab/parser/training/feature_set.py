@@ -74,7 +74,9 @@ class FeatureSet:
             ]
             changes[key] = list(dict.fromkeys(filter(None, map(fit, ["bias", *spelled]))))
         if lacking:
-            log.info("The treebank has no %s: those templates go.", ", ".join(sorted(lacking)))
+            log.info(
+                "Skipping templates on what the treebank lacks: %s.", ", ".join(sorted(lacking))
+            )
         changes["label_templates"] *= labelled
         changes["lowering_templates"] *= self.nonprojective
         return replace(self, **changes)

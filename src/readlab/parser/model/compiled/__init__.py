@@ -8,6 +8,8 @@ from zlib import crc32
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -16,11 +18,21 @@ Result = TypeVar("Result")
 _SOURCES = crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
 
 
+class _QuickCache(FunctionCache):
+    """Loads code without first importing all of numba's compiler, a quarter of a short run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+
 def entry(function: Function) -> Function:
     """Compile a function that Python calls. It frees other threads, and is cached on disk."""
     # numba's cache misses changes to callees in other files, so its name covers them all.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def inner(function: Function) -> Function:

@@ -55,6 +55,7 @@ MAXIMUM, MEAN, BEST = range(3)
 # Labels multiply the unfinished states. Without them there are never more than k at one depth.
 UNFINISHED_PER_K = 10
 _REMEMBERED = 64
+_ROUNDING_ERROR = 1e-14
 
 MOVE = np.dtype(
     [("weight", np.float64), ("state", np.int32), ("transition", np.int16), ("label", np.int16)]
@@ -225,6 +226,7 @@ def advance(
 
     `nodes` must have `room_needed`. Lost arcs are counted unless `gold` is empty.
     """
+    # A round for each depth of the stack, and a last one (depth -1) that builds the survivors.
     finished = unfinished = depth = 0
     count = size
     while count:
@@ -300,7 +302,8 @@ def _measure(search: Search, nodes: np.ndarray, size: int, over: int, out: np.nd
     shares = search.weights[:size]
     for row in range(size):
         shares[row] = nodes[search.beam[row]].weight
-    out[SURPRISAL] = max(0.0, -log_normalise(shares))
+    surprisal = -log_normalise(shares)
+    out[SURPRISAL] = surprisal if surprisal > _ROUNDING_ERROR else 0
     best = largest(shares)
     for row in range(size):
         state, share = nodes[search.beam[row]], math.exp(shares[row])

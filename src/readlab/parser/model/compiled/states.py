@@ -195,7 +195,7 @@ def compact(nodes: np.ndarray, used: int, beam: np.ndarray, spare: int) -> tuple
             moved[index] = moved[node.below] = moved[node.sibling] = 1
             moved[node.ldep] = moved[node.rdep] = 1
             count += 1
-    kept, count = np.zeros(2 * count + spare, NODE), 0
+    kept, count = np.empty(2 * count + spare, NODE), 0
     for index in range(used):
         if moved[index]:
             kept[count], moved[index] = nodes[index], count

@@ -2,6 +2,7 @@
 extends: incremental
 incremental: false
 annotation: both
+epochs: 3
 templates:
   - b0+1.lower
   - b0.pos b0+1.pos b0+2.pos

@@ -13,7 +13,7 @@ learner: derivations
 # For derivations: scikit-learn's C.
 inverse_penalty: 0.5
 # For beam: passes, AdaGrad's rate, and the share of templates hidden in each sentence.
-epochs: 6
+epochs: 4
 rate: 0.05
 dropout: 0.2
 # If true, a last step restores non-projective arcs in the finished tree.

@@ -19,6 +19,8 @@ templates:
   - s0.pos
   - s0.lower s0.pos
   - s0.pos b0.pos
+  - s0.cpos b0.cpos s0.distance
+  - s0.cpos b0.cpos s0.feats.Number b0.feats.Number
   - s0.lower b0.lower
   - s0.lemma b0.lemma
   - s0.lower b0.pos
@@ -55,6 +57,7 @@ templates:
   - s0.pos b0.pos b0.waiting b0.rooted
   - b0.lower b0.waiting b0.rooted
   - s1.pos s0.pos b0.pos s0.attached
+  - s1.cpos s0.cpos b0.cpos s0.attached
   - s1.lower s0.pos b0.pos s0.attached
   - s1.pos s0.lower b0.pos s0.attached
   - s1.pos s0.pos b0.lower s0.attached
