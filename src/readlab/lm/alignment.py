@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from readlab.errors import ReadlabError
-from readlab.lm.loading import MaskedModel
+from readlab.lm.loading import LanguageModel
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Encoded:
         return np.where(np.bincount(words, minlength=self.n_words) > 0, sums, np.nan)
 
 
-def encode(model: MaskedModel, sentences: list[list[str]]) -> list[Encoded]:
+def encode(model: LanguageModel, sentences: list[list[str]]) -> list[Encoded]:
     """Each sentence, its words joined by spaces. Text that the model cannot read is refused."""
     sentences = [[unicodedata.normalize("NFC", word) for word in words] for words in sentences]
     batch = model.tokenizer(
@@ -58,15 +58,20 @@ def encode(model: MaskedModel, sentences: list[list[str]]) -> list[Encoded]:
         # A token that starts at the space after a word belongs to the next word.
         word_ends = np.cumsum([len(word) + 1 for word in words]) - 1
         owners = np.searchsorted(word_ends[:-1], [start for start, _ in offsets], side="right")
-        encoded.append(Encoded(np.array(ids), np.where(special, -1, owners), len(words)))
+        owners = np.where(special, -1, owners)
+        start = model.tokenizer.bos_token_id
+        # A left-to-right model predicts the first word from its beginning-of-text token.
+        if not model.masked and start is not None and not any(special[:1]):
+            ids, owners = [start, *ids], np.insert(owners, 0, -1)
+        encoded.append(Encoded(np.array(ids), owners.astype(int), len(words)))
     _check_script(model, [word for words in sentences for word in words], encoded)
     return encoded
 
 
-def _check_script(model: MaskedModel, words: list[str], encoded: list[Encoded]) -> None:
+def _check_script(model: LanguageModel, words: list[str], encoded: list[Encoded]) -> None:
     remedy = "Choose a model that was trained on this language."
     unknown_id = model.tokenizer.unk_token_id
-    unknown = sum(len(set(each.word_of_token[each.ids == unknown_id])) for each in encoded)
+    unknown = sum(len(set(e.word_of_token[e.ids == unknown_id]) - {-1}) for e in encoded)
     if unknown > MOST_UNKNOWN_WORDS * len(words):
         raise ReadlabError(
             f"{model.name} cannot read this text: {unknown} of its {len(words)} words have "

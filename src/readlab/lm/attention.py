@@ -3,21 +3,25 @@
 import numpy as np
 import torch
 
+from readlab.errors import ReadlabError
 from readlab.lm.alignment import Encoded
-from readlab.lm.batching import BATCH_TOKENS, equal_length_batches
-from readlab.lm.loading import MaskedModel
+from readlab.lm.batching import equal_length_batches
+from readlab.lm.loading import LanguageModel
 
 
 @torch.no_grad()
-def token_attention(
-    model: MaskedModel, sentences: list[Encoded], batch_tokens: int = BATCH_TOKENS
-) -> list[np.ndarray]:
-    """The last layer's attention to each token, averaged over the heads and summed over the
-    text's own tokens, then a softmax over all positions, special tokens included."""
+def token_attention(model: LanguageModel, sentences: list[Encoded], layer: int) -> list[np.ndarray]:
+    """One layer's attention to each token, averaged over the heads and summed over the text's own
+    tokens, then a softmax over all positions, special tokens included."""
+    network = model.network
+    layers = network.config.num_hidden_layers
+    if not 1 <= abs(layer) <= layers:
+        raise ReadlabError(f"{model.name} has the layers 1 to {layers}, and no layer {layer}.")
     scores = {}
-    for batch in equal_length_batches(np.array([len(s.ids) for s in sentences]), batch_tokens):
+    for batch in equal_length_batches(network, np.array([len(each.ids) for each in sentences])):
         ids = torch.from_numpy(np.stack([sentences[index].ids for index in batch]))
-        last_layer = model.network.base_model(ids, output_attentions=True).attentions[-1]
-        for index, weights in zip(batch, last_layer.double().mean(1), strict=True):
+        attentions = network.base_model(ids.to(network.device), output_attentions=True).attentions
+        by_sentence = attentions[layer - 1 if layer > 0 else layer].double().mean(1).cpu()
+        for index, weights in zip(batch, by_sentence, strict=True):
             scores[index] = weights[sentences[index].own].sum(0).softmax(0).numpy()
     return [scores[index] for index in range(len(sentences))]

@@ -1,36 +1,51 @@
-"""Each word's relative importance to a masked language model."""
+"""Each word's relative importance to a language model."""
 
 import logging
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 
 from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import ReadlabError
-from readlab.lm.alignment import encode
+from readlab.lm.alignment import Encoded, encode
 from readlab.lm.attention import token_attention
-from readlab.lm.loading import load_masked_model
-from readlab.lm.saliency import token_saliency
+from readlab.lm.checkpoint import Checkpoint
+from readlab.lm.loading import LanguageModel, load_language_model
+from readlab.lm.saliency import Saliency
+from readlab.lm.settings import Method
 
 log = logging.getLogger(__name__)
 
 
+@torch.inference_mode(False)
+@torch.enable_grad()
 def importance(
-    words: pd.DataFrame | Iterable[str] | str, model: str | Path, *, revision: str | None = None
+    words: pd.DataFrame | Iterable[str] | str,
+    model: str | Path,
+    *,
+    revision: str | None = None,
+    checkpoint: str | Path | None = None,
+    **method: Any,
 ) -> pd.DataFrame:
     """`words` (a word table, or sentences) with the columns `saliency` and `attention`.
 
-    `model` is a Hugging Face masked language model's name or folder. Each sentence is scored on
-    its own, and a word's score is the sum over its tokens (Hollenstein and Beinborn 2021).
-    The result's `attrs` hold the `model` and the exact `revision` that it had on the hub.
+    `model` is a Hugging Face language model's name or folder. Each sentence is scored on its own,
+    and a word's score is the sum over its tokens (Hollenstein and Beinborn 2021). `method` takes
+    `gradient`, `steps`, `masking`, `attention_layer` and `precision`: see `lm.settings.Method`.
+    Finished sentences are kept in the file `checkpoint`, from which another call goes on.
+    The result's `attrs` hold the model, its exact revision and the method.
     """
+    settings = Method.checked(method)
     words = as_words(words)
     for column in ("saliency", "attention"):
         if column in words:
             raise ReadlabError(f"The words already have a column {column!r}. Rename it first.")
-    loaded = load_masked_model(model, revision)
+    loaded = load_language_model(model, revision, settings.precision)
     rows = sentence_rows(words)
     text = words["word"].to_numpy()
     sentences = encode(loaded, [list(text[positions]) for positions in rows])
@@ -47,9 +62,27 @@ def importance(
             column[positions] = sentence.sum_by_word(scores)
         return column
 
-    attention = by_word(token_attention(loaded, sentences))
+    attention = by_word(token_attention(loaded, sentences, settings.attention_layer))
     if erased := int(np.isnan(attention).sum()):
         log.warning("The tokenizer erases %d words, whose scores are missing.", erased)
-    result = words.assign(saliency=by_word(token_saliency(loaded, sentences)), attention=attention)
-    result.attrs = {"model": loaded.name, "revision": loaded.revision}
+    saliency = _resumed(loaded, settings, sentences, Path(checkpoint) if checkpoint else None)
+    result = words.assign(saliency=by_word(saliency), attention=attention)
+    result.attrs.update(settings, model=loaded.name, revision=loaded.revision)
     return result
+
+
+def _resumed(
+    model: LanguageModel, method: Method, sentences: list[Encoded], path: Path | None
+) -> list[np.ndarray]:
+    """Token saliencies. Each distinct sentence that the checkpoint lacks is computed once."""
+    with closing(Checkpoint(path, f"{model.revision} {method!r}")) as checkpoint:
+        keys = [checkpoint.key(sentence) for sentence in sentences]
+        distinct = dict(zip(keys, sentences, strict=True))
+        scores = {key: kept for key in distinct if (kept := checkpoint.get(key)) is not None}
+        if scores:
+            log.info("Going on after the %d sentences in %s.", len(scores), path)
+        wanted = [key for key in distinct if key not in scores]
+        for index, computed in Saliency(model, method).of([distinct[key] for key in wanted]):
+            checkpoint.put(wanted[index], computed)
+            scores[wanted[index]] = computed
+    return [scores[key] for key in keys]

@@ -1,4 +1,4 @@
-"""Loading a Hugging Face masked language model, by name or from a folder."""
+"""Loading a Hugging Face language model, masked or left-to-right, by name or from a folder."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +12,14 @@ from readlab.lm.revision import exact_revision
 
 
 @dataclass(frozen=True)
-class MaskedModel:
-    """A frozen float32 network and its tokenizer. `revision` is an `exact_revision`."""
+class LanguageModel:
+    """A frozen network and its tokenizer. `revision` is an `exact_revision`."""
 
     name: str
     revision: str
     network: Any
     tokenizer: Any
+    masked: bool
 
     @property
     def window(self) -> int:
@@ -30,18 +31,32 @@ class MaskedModel:
         return min(usable, self.tokenizer.model_max_length)
 
 
-def load_masked_model(name: str | Path, revision: str | None = None) -> MaskedModel:
-    """The model at `revision` (a commit, tag or branch). No code from its repository runs."""
+def load_language_model(
+    name: str | Path, revision: str | None = None, precision: str = "float32"
+) -> LanguageModel:
+    """The model at `revision` (a commit, tag or branch), on a CUDA device if there is one.
+
+    No code from the model's repository runs.
+    """
     name = str(name)
     revision = exact_revision(name, revision)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
     try:
+        config = transformers.AutoConfig.from_pretrained(name, **options)
+        if getattr(config, "is_encoder_decoder", False):
+            raise ValueError("it has an encoder and a decoder.")
+        masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(
+            config, "is_decoder", False
+        )
+        kind: Any = (
+            transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
+        )
         # Only eager attention returns its weights.
-        network, report = transformers.AutoModelForMaskedLM.from_pretrained(
+        network, report = kind.from_pretrained(
             name,
-            dtype=torch.float32,
+            dtype=getattr(torch, precision),
             attn_implementation="eager",
             output_loading_info=True,
             **options,
@@ -49,13 +64,14 @@ def load_masked_model(name: str | Path, revision: str | None = None) -> MaskedMo
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
-        raise ReadlabError(f"Cannot load {name} as a masked language model: {cause}") from error
+        raise ReadlabError(f"Cannot load {name} as a language model: {cause}") from error
     if report["missing_keys"]:
         raise ReadlabError(
-            f"{name} was not saved as a masked language model: {min(report['missing_keys'])} and "
-            "other weights would be random. Use the pretrained model that it was made from."
+            f"{name} was not saved as a language model: {min(report['missing_keys'])} and other "
+            "weights would be random. Use the pretrained model that it was made from."
         )
-    if tokenizer.mask_token_id is None or not tokenizer.is_fast:
-        raise ReadlabError(f"{name} needs a tokenizer with a mask token and character offsets.")
-    network.eval().requires_grad_(False)
-    return MaskedModel(name, revision, network, tokenizer)
+    if not tokenizer.is_fast or (masked and tokenizer.mask_token_id is None):
+        raise ReadlabError(f"The tokenizer of {name} lacks character offsets or a mask token.")
+    network.config.use_cache = False
+    network.eval().requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+    return LanguageModel(name, revision, network, tokenizer, masked)

@@ -18,6 +18,6 @@ def exact_revision(name: str, revision: str | None = None) -> str:
         return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
     except (HfHubHTTPError, EntryNotFoundError, HFValidationError) as error:
         raise ReadlabError(
-            f"{name} is no folder, and Hugging Face gave no model of that name "
-            f"({str(error).splitlines()[0]}). Check the name and the connection."
+            f"{name} is no folder, and Hugging Face gave no model of that name and revision. "
+            "Check both, the connection and, for a gated model, your login."
         ) from error

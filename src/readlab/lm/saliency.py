@@ -1,61 +1,94 @@
-"""Gradient saliency, as Hollenstein and Beinborn (2021) computed it."""
+"""Gradient saliency (Hollenstein and Beinborn 2021), and its variants."""
 
 import sys
-from typing import Any
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import torch
+from torch import Tensor
 from tqdm import tqdm
 
 from readlab.lm.alignment import Encoded
-from readlab.lm.batching import BATCH_TOKENS, equal_length_batches
-from readlab.lm.loading import MaskedModel
+from readlab.lm.batching import equal_length_batches
+from readlab.lm.loading import LanguageModel
+from readlab.lm.settings import Method
+from readlab.lm.shortcuts import OnePosition
 
 
-def token_saliency(
-    model: MaskedModel, sentences: list[Encoded], batch_tokens: int = BATCH_TOKENS
-) -> list[np.ndarray]:
+class Saliency:
     """For each token, how much it matters for predicting each of the sentence's tokens, summed.
 
-    Each token is masked in turn. The norm of its logit's gradient for each one-hot input is
-    divided by its maximum over the positions, special tokens included.
+    Each token is predicted in turn: masked, or from the tokens before it. The norms of its logit's
+    gradients for the inputs are divided by their maximum, special tokens included.
     """
-    # With embeddings E and embedding gradient g, the one-hot gradient is E g, and its squared
-    # norm g'(E'E)g needs nothing of the vocabulary's size.
-    embeddings = model.network.get_input_embeddings().weight
-    gram = sum(rows.double().T @ rows.double() for rows in embeddings.split(8192))
-    source = np.repeat(np.arange(len(sentences)), [len(each.own) for each in sentences])
-    masked = np.concatenate([each.own for each in sentences])
-    lengths = np.array([len(each.ids) for each in sentences])[source]
-    totals = [np.zeros(len(each.ids)) for each in sentences]
-    with _progress(int(lengths.sum())) as progress:
-        for batch in equal_length_batches(lengths, batch_tokens):
-            ids = torch.from_numpy(np.stack([sentences[index].ids for index in source[batch]]))
-            gradient = _embedding_gradient(model, ids, torch.from_numpy(masked[batch])).double()
-            norms = (gradient @ gram * gradient).sum(-1).sqrt()
-            shares = (norms / norms.amax(-1, keepdim=True)).numpy()
-            for index, row in zip(source[batch], shares, strict=True):
-                totals[index] += row
-            progress.update(ids.numel())
-    return totals
 
+    def __init__(self, model: LanguageModel, method: Method) -> None:
+        self._model, self._method = model, method
+        self._embeddings = model.network.get_input_embeddings()
+        self._logits = OnePosition(model.network)
 
-@torch.enable_grad()
-def _embedding_gradient(
-    model: MaskedModel, ids: torch.Tensor, masked: torch.Tensor
-) -> torch.Tensor:
-    """The gradient (batch, length, width) of the true token's logit at each row's `masked`."""
-    rows = torch.arange(len(ids))
-    inputs = ids.index_put((rows, masked), torch.tensor(model.tokenizer.mask_token_id))
-    embedded = model.network.get_input_embeddings()(inputs).requires_grad_()
+    def of(self, sentences: list[Encoded]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each sentence's position in the list and its tokens' scores, as soon as it is done."""
+        masked = self._model.masked
+        predictions = [
+            (index, target, len(sentence.ids) if masked else target)
+            for index, sentence in enumerate(sentences)
+            for target in sentence.own
+            if masked or target > 0
+        ]
+        source, targets, lengths = np.array(predictions, dtype=int).reshape(-1, 3).T
+        totals = [np.zeros(len(sentence.ids)) for sentence in sentences]
+        left = np.bincount(source, minlength=len(sentences))
+        yield from ((int(index), totals[index]) for index in np.flatnonzero(left == 0))
+        with _progress(int(lengths.sum())) as progress:
+            for batch in equal_length_batches(self._model.network, lengths):
+                shares = self._shares([sentences[i] for i in source[batch]], targets[batch])
+                for index, row in zip(source[batch], shares, strict=True):
+                    totals[index][: len(row)] += row
+                    left[index] -= 1
+                    if left[index] == 0:
+                        yield int(index), totals[index]
+                progress.update(shares.size)
 
-    def keep_masked(_module: Any, _inputs: Any, output: Any) -> None:
-        # The costly prediction head then sees one position instead of all.
-        output["last_hidden_state"] = output["last_hidden_state"][rows, masked, None]
+    def _shares(self, sentences: list[Encoded], targets: np.ndarray) -> np.ndarray:
+        """A row for each prediction, over the positions of its input."""
+        pairs = list(zip(sentences, targets, strict=True))
+        inputs = np.stack([self._input(*pair) for pair in pairs])
+        answers = np.array([sentence.ids[target] for sentence, target in pairs])
+        read = targets if self._model.masked else targets - 1
+        device = self._model.network.device
+        norms = self._norms(*(torch.from_numpy(x).to(device) for x in (inputs, read, answers)))
+        return (norms / norms.amax(-1, keepdim=True)).cpu().numpy()
 
-    with model.network.base_model.register_forward_hook(keep_masked):
-        logits = model.network(inputs_embeds=embedded).logits
-    return torch.autograd.grad(logits[rows, 0, ids[rows, masked]].sum(), embedded)[0]
+    def _input(self, sentence: Encoded, target: int) -> np.ndarray:
+        if not self._model.masked:
+            return sentence.ids[:target]
+        by_word = self._method.masking == "word"
+        units = sentence.word_of_token if by_word else np.arange(len(sentence.ids))
+        return np.where(units == units[target], self._model.tokenizer.mask_token_id, sentence.ids)
+
+    def _norms(self, inputs: Tensor, read: Tensor, answers: Tensor) -> Tensor:
+        embedded = self._embeddings(inputs)
+        kind = self._method.gradient
+        # The midpoint rule, along the line from zero to the embeddings.
+        steps = self._method.steps
+        scales = (np.arange(steps) + 0.5) / steps if kind == "integrated" else [1.0]
+        gradient = torch.zeros_like(embedded, dtype=torch.float64)
+        for scale in scales:
+            point = (embedded * scale).requires_grad_()
+            logits = self._logits(point, read).gather(1, answers[:, None])
+            gradient += torch.autograd.grad(logits.sum(), point)[0]
+        if kind == "one_hot":
+            return (gradient @ self._gram * gradient).sum(-1).sqrt()
+        return (gradient if kind == "embedding" else gradient * embedded).norm(dim=-1)
+
+    @cached_property
+    def _gram(self) -> Tensor:
+        """With embeddings E and embedding gradient g, the one-hot gradient is E g. Its squared
+        norm is g'(E'E)g, which needs nothing of the vocabulary's size."""
+        blocks = (rows.float() for rows in self._embeddings.weight.split(8192))
+        return torch.stack([(rows.T @ rows).double() for rows in blocks]).sum(0)
 
 
 def _progress(tokens: int) -> tqdm:
@@ -64,7 +97,8 @@ def _progress(tokens: int) -> tqdm:
         desc="Saliency",
         unit=" tokens",
         unit_scale=True,
-        delay=2,
+        smoothing=0.05,
+        delay=3,
         mininterval=1 if sys.stderr.isatty() else 30,
         maxinterval=60,
     )

@@ -1,0 +1,186 @@
+import ast
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import transformers
+
+import readlab
+from readlab.errors import ReadlabError
+from readlab.lm import batching, saliency, shortcuts
+from readlab.lm.alignment import encode
+from readlab.lm.loading import load_language_model
+
+SENTENCES = ["the old librarian's café", "a well-known old café", "the", "the café a old"]
+
+
+def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=3):
+    """The definition: one prediction at a time, through the whole unchanged network."""
+    model = load_language_model(folder)
+    (encoded,) = encode(model, [sentence.split()])
+    table = model.network.get_input_embeddings().weight
+    total = np.zeros(len(encoded.ids))
+    for target in encoded.own:
+        ids = torch.tensor(encoded.ids)
+        if model.masked:
+            own_word = encoded.word_of_token == encoded.word_of_token[target]
+            ids[own_word if masking == "word" else target] = model.tokenizer.mask_token_id
+
+        def logit(embedded, target=target):
+            logits = model.network(inputs_embeds=embedded[None]).logits[0]
+            return logits[target if model.masked else target - 1, encoded.ids[target]]
+
+        slope = torch.func.grad(logit)
+        if gradient == "one_hot":
+            one_hot = torch.nn.functional.one_hot(ids, len(table)).float()
+            vectors = torch.func.grad(lambda x, logit=logit: logit(x @ table))(one_hot)
+        elif gradient == "integrated":
+            vectors = table[ids] * sum(slope(table[ids] * (s + 0.5) / steps) for s in range(steps))
+        else:
+            vectors = slope(table[ids]) * (table[ids] if gradient == "times_input" else 1)
+        norms = vectors.norm(dim=-1)
+        total += (norms / norms.max()).numpy()
+    return [total[encoded.word_of_token == word].sum() for word in range(encoded.n_words)]
+
+
+@pytest.mark.parametrize("packed", [False, True], ids=["default product", "packed weights"])
+def test_saliency_equals_plain_autograd(each_tiny, packed, monkeypatch):
+    if packed and not torch.backends.mkldnn.is_available():
+        pytest.skip("this build of torch has no oneDNN")
+    monkeypatch.setattr(shortcuts, "packing_pays", lambda: packed)
+    expected = [score for s in SENTENCES for score in plain_autograd(each_tiny, s)]
+    found = readlab.importance(SENTENCES, each_tiny)["saliency"]
+    assert found.tolist() == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {"gradient": "embedding"},
+        {"gradient": "times_input"},
+        {"gradient": "integrated", "steps": 3},
+        {"masking": "word"},
+    ],
+    ids=str,
+)
+def test_each_variant_equals_plain_autograd(tiny, variant):
+    found = readlab.importance(SENTENCES[0], tiny["bert"], **variant)["saliency"].tolist()
+    assert found == pytest.approx(plain_autograd(tiny["bert"], SENTENCES[0], **variant), rel=1e-4)
+    assert found != pytest.approx(plain_autograd(tiny["bert"], SENTENCES[0]), rel=1e-3)
+
+
+def test_the_last_layer_runs_on_one_position_but_for_its_keys_and_values(tiny):
+    narrow = shortcuts.OnePosition(load_language_model(tiny["bert"]).network)._narrow
+    assert narrow == {7, 10, 11, 12}
+
+
+def test_bfloat16_stays_near_float32(tiny):
+    exact, rough = (
+        readlab.importance(SENTENCES, tiny["bert"], precision=precision)["saliency"]
+        for precision in ("float32", "bfloat16")
+    )
+    assert 0 < (rough / exact - 1).abs().max() < 0.1
+
+
+@pytest.mark.parametrize("layer", [1, 2, -1])
+def test_attention_follows_its_definition(tiny, layer):
+    model = load_language_model(tiny["bert"])
+    batch = model.tokenizer("old a café", return_tensors="pt")
+    weights = model.network(batch["input_ids"], output_attentions=True).attentions[layer != 1]
+    by_token = weights[0].mean(0)[1:-1].sum(0).softmax(0).numpy()
+    expected = [by_token[np.array(batch.word_ids()) == word].sum() for word in range(3)]
+    found = readlab.importance("old a café", tiny["bert"], attention_layer=layer)["attention"]
+    assert found.tolist() == pytest.approx(expected, rel=1e-5)
+
+
+def test_scores_depend_on_neither_batches_nor_order_nor_neighbours(each_tiny, monkeypatch):
+    together = readlab.importance(SENTENCES, each_tiny)
+    monkeypatch.setattr(batching, "MEMORY_BYTES", 1)
+    some = together[together["sentence_id"] > 1].sample(frac=1, random_state=0)
+    with torch.no_grad():
+        again = readlab.importance(some.drop(columns=["saliency", "attention"]), each_tiny)
+    pd.testing.assert_frame_equal(again, some, rtol=1e-4)
+
+
+def test_a_run_goes_on_from_its_checkpoint_but_never_from_other_scores(tiny, tmp_path, monkeypatch):
+    expected = readlab.importance(SENTENCES, tiny["bert"])
+    shares, calls = saliency.Saliency._shares, []
+
+    def score(model, killed_after=None, **method):
+        def counted(*arguments):
+            if len(calls) == killed_after:
+                raise KeyboardInterrupt
+            calls.append(1)
+            return shares(*arguments)
+
+        calls.clear()
+        monkeypatch.setattr(saliency.Saliency, "_shares", counted)
+        return readlab.importance(SENTENCES, model, checkpoint=tmp_path / "checkpoint", **method)
+
+    with pytest.raises(KeyboardInterrupt):
+        score(tiny["bert"], killed_after=3)
+    pd.testing.assert_frame_equal(score(tiny["bert"]), expected)
+    assert len(calls) == 1
+    score(tiny["bert"], masking="word")
+    assert len(calls) == 4
+    retrained = shutil.copytree(tiny["bert"], tmp_path / "retrained")
+    config = transformers.AutoConfig.from_pretrained(retrained)
+    transformers.BertForMaskedLM(config).save_pretrained(retrained)
+    score(retrained)
+    assert len(calls) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a " * 63, {}, "Sentence 1 has 65 tokens.*at most 64"),
+        ("a", {"attention_layer": 3}, "no layer 3"),
+        ("a", {"gradient": "onehot"}, "gradient: .*one_hot"),
+        ("a", {"gradients": "one_hot"}, "gradients: There is no such setting"),
+        (" \n", {}, "no words"),
+    ],
+)
+def test_bad_input_is_refused_with_the_cause(tiny, text, options, message):
+    with pytest.raises(ReadlabError, match=message):
+        readlab.importance(text, tiny["bert"], **options)
+
+
+def test_robertas_window_is_two_short_of_its_positions(tiny):
+    assert len(readlab.importance("a" + " a" * 59, tiny["roberta"])) == 60
+    with pytest.raises(ReadlabError, match="at most 62"):
+        readlab.importance("a" + " a" * 60, tiny["roberta"])
+
+
+def test_a_model_without_its_prediction_head_is_refused(tiny, tmp_path):
+    folder = shutil.copytree(tiny["bert"], tmp_path / "headless")
+    transformers.AutoModel.from_pretrained(folder).save_pretrained(folder)
+    with pytest.raises(ReadlabError, match="would be random"):
+        readlab.importance("a", folder)
+
+
+def test_the_command_keeps_the_tables_order_and_columns(tiny, tmp_path, command):
+    source = tmp_path / "words.csv"
+    source.write_text("sentence_id;word_index;word;note\n7;2;old;x\n7;1;the;y\n")
+    message, _ = command("importance", source, "--model", tiny["bert"], "-o", tmp_path / "out.tsv")
+    table = readlab.read_table(tmp_path / "out.tsv")
+    assert message is None
+    assert table["note"].tolist() == ["x", "y"]
+    assert table["saliency"][::-1].tolist() == pytest.approx(
+        plain_autograd(tiny["bert"], "the old"), rel=1e-4
+    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tsv", "words.csv"]
+
+
+@pytest.mark.parametrize(
+    ("published", "model"),
+    [("bert", "google-bert/bert-base-uncased"), ("distil", "distilbert/distilbert-base-uncased")],
+)
+def test_scores_equal_the_published_ones(corpora, published, model):
+    sentences = (corpora / "geco-zuco/results/zuco_sentences.txt").read_text("utf-8").splitlines()
+    found = readlab.importance(sentences[:2], model)
+    for column in ("saliency", "attention"):
+        lines = (corpora / f"geco-zuco/results/zuco_{published}_{column}.txt").read_text("utf-8")
+        rows = [ast.literal_eval(line.split("\t")[1])[1:-1] for line in lines.splitlines()[:2]]
+        assert found[column].tolist() == pytest.approx(rows[0] + rows[1], rel=1e-4)
