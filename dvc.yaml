@@ -203,6 +203,28 @@ stages:
     metrics:
       - metrics/lm/${item.lm}/${item.corpus}.json: {cache: false}
 
+  contrast:
+    foreach: ${plan.contrasted}
+    do:
+      desc: Run the analyses that set the language models against each other.
+      cmd: readlab stage analyse contrast ${item} lms
+      params:
+        - analysis.contrast.${item}
+        - plan.lms
+      deps:
+        - results/corpus/${item}
+        - results/lm
+        - src/readlab/analysis
+        - src/readlab/corpus/controls.py
+        - src/readlab/corpus/corpus.py
+        - src/readlab/corpus/words.py
+        - src/readlab/pipeline/stages/analyse.py
+        - src/readlab/stats
+      outs:
+        - results/contrast/lms/${item}/tables
+      metrics:
+        - metrics/contrast/lms/${item}.json: {cache: false}
+
   track:
     desc: Copy to MLflow whatever it lacks, also after a cache hit, a pull or an outage.
     cmd: readlab stage track

@@ -21,6 +21,10 @@ lm:
   bert:
     model: google-bert/bert-base-uncased
     revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+    gradient: one_hot
+    masking: token
+    attention_layer: -1
+    precision: float32
 analysis:
   parser:
     hindi:
@@ -159,12 +163,60 @@ analysis:
   lm:
     zuco:
       importance:
-        kind: fixation_correlations
         measure: TRT
+        language: en
         predictors:
         - saliency
         - attention
+        kind: fixation_correlations
         permutations: 100
+      lexical:
+        measure: TRT
+        language: en
+        predictors:
+        - saliency
+        - attention
+        kind: lexical_correlations
+      by_length:
+        measure: TRT
+        language: en
+        predictors:
+        - saliency
+        - attention
+        kind: importance_profile
+        by:
+        - word_length
+      by_frequency:
+        measure: TRT
+        language: en
+        predictors:
+        - saliency
+        - attention
+        kind: importance_profile
+        by:
+        - word_frequency
+      example:
+        measure: TRT
+        language: en
+        predictors:
+        - saliency
+        - attention
+        kind: importance_profile
+        rows:
+        - sentence_id == 316
+        by:
+        - word_index
+        - word
+  contrast:
+    zuco:
+      paired:
+        measure: TRT
+        language: en
+        predictors:
+        - saliency_*
+        - attention_*
+        - word_length
+        kind: paired_correlations
 beam:
   k:
   - 1
@@ -194,6 +246,8 @@ plan:
   lms:
   - bert
   scored:
+  - zuco
+  contrasted:
   - zuco
 treebank:
   name: hdtb

@@ -11,10 +11,11 @@ defaults:
 corpus: {}
 parser: {}
 lm: {}
-# The analyses of each corpus, with a parser's predictors and with a language model's.
+# The analyses of each corpus, with one parser's predictors, one language model's, or all of theirs.
 analysis:
   parser: {}
   lm: {}
+  contrast: {}
 
 beam:
   k: [1, 2, 3, 4, 5, 10, 15, 20, 25]
@@ -34,3 +35,4 @@ plan:
   parsed: ${oc.dict.keys:analysis.parser}
   lms: ${oc.dict.keys:lm}
   scored: ${oc.dict.keys:analysis.lm}
+  contrasted: ${oc.dict.keys:analysis.contrast}

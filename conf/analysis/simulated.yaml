@@ -21,4 +21,13 @@ lm:
     importance:
       kind: fixation_correlations
       measure: TRT
+      language: en
       predictors: [saliency, attention]
+
+contrast:
+  simulated:
+    paired:
+      kind: paired_correlations
+      measure: TRT
+      language: en
+      predictors: [saliency_*, word_length]

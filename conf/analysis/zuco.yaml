@@ -1,8 +1,29 @@
-# Hollenstein and Beinborn (2021), Table 1, with word length beside the models.
+# Hollenstein and Beinborn (2021), on ZuCo.
 lm:
   zuco:
+    # Table 1, with baselines, controls and the noise ceiling.
     importance:
       kind: fixation_correlations
-      measure: TRT
-      predictors: [saliency, attention]
+      <<: &shared {measure: TRT, language: en, predictors: [saliency, attention]}
       permutations: 100
+
+    # Table 2.
+    lexical: {kind: lexical_correlations, <<: *shared}
+
+    # Figures 5 and 6.
+    by_length: {kind: importance_profile, <<: *shared, by: [word_length]}
+    by_frequency: {kind: importance_profile, <<: *shared, by: [word_frequency]}
+
+    # Figure 1.
+    example:
+      kind: importance_profile
+      <<: *shared
+      rows: [sentence_id == 316]
+      by: [word_index, word]
+
+contrast:
+  zuco:
+    paired:
+      kind: paired_correlations
+      <<: *shared
+      predictors: [saliency_*, attention_*, word_length]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from readlab.stats.comparison import held_out_gain as held_out_gain
     from readlab.stats.comparison import likelihood_ratio_test as likelihood_ratio_test
     from readlab.stats.comparison import parametric_bootstrap as parametric_bootstrap
-    from readlab.stats.correlation.spearman import correlate as correlate
+    from readlab.stats.correlation import correlate as correlate
     from readlab.stats.fitting import fit as fit
 
 # Each name is imported on first use, so that none pays for another's libraries.
@@ -33,7 +33,7 @@ _HOMES = {
     "held_out_gain": "stats.comparison",
     "likelihood_ratio_test": "stats.comparison",
     "parametric_bootstrap": "stats.comparison",
-    "correlate": "stats.correlation.spearman",
+    "correlate": "stats.correlation",
     "fit": "stats.fitting",
 }
 

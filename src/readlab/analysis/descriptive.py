@@ -60,7 +60,8 @@ class WordCorrelations(Analysis):
 
     def run(self, corpus: Corpus) -> Result:
         words = _chosen(self, corpus.words)
-        rows, metrics = [], {}
+        rows = []
+        metrics: dict[str, float] = {}
         for x, y in self.pairs:
             both = words.dropna(subset=[x, y])
             figures = {"r": both[x].corr(both[y])}
@@ -92,7 +93,8 @@ class PairedTest(Analysis):
             select(words, [f"{self.factor} == {level}"])[0].groupby(self.by)[self.values].mean()
             for level in self.levels
         )
-        rows, metrics = [], {}
+        rows = []
+        metrics: dict[str, float] = {}
         for value in self.values:
             differences = (first[value] - second[value]).dropna()
             test = ttest_1samp(differences, 0)

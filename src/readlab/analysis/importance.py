@@ -1,47 +1,151 @@
-"""How well predictors rank a sentence's words as its readers' fixations do."""
+"""Readers' relative fixations beside models' importance (Hollenstein and Beinborn 2021)."""
 
+import fnmatch
+from itertools import combinations
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from readlab.analysis.base import Analysis, Result, select
-from readlab.corpus.controls import word_length
+from readlab.analysis.noise_ceiling import noise_ceiling
+from readlab.corpus.controls import word_frequency, word_length
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import with_columns
-from readlab.stats.correlation.spearman import correlate
+from readlab.corpus.words import KEY, with_columns
+from readlab.errors import unknown
+from readlab.stats.correlation.sentences import bootstrap_interval, correlate
+
+HUMAN = "relative_fixation"
+CONTROLS = ["word_length", "word_frequency"]
 
 
-class FixationCorrelations(Analysis):
-    """Spearman's correlation, per sentence, of the relative fixation from `measure` with each
-    of `predictors`. Word length is always among them: without it the others mislead."""
+class ImportanceAnalysis(Analysis):
+    """The words gain `relative_fixation` from `measure`, `word_length`, and `word_frequency` in
+    `language`."""
 
-    kind: Literal["fixation_correlations"]
     measure: str
+    language: str
     predictors: list[str] = Field(min_length=1)
-    permutations: NonNegativeInt = 100
     seed: int = 0
 
     def reads(self) -> list[str]:
         return [self.measure, *self.predictors]
 
-    def run(self, corpus: Corpus) -> Result:
-        corpus = Corpus(corpus.words, with_columns(corpus.readings, [self.measure]))
+    def _words(self, corpus: Corpus) -> pd.DataFrame:
         words = corpus.words.assign(
             relative_fixation=corpus.relative_fixation(self.measure),
             word_length=word_length(corpus.words["word"]),
+            word_frequency=word_frequency(corpus.words["word"], self.language),
         )
-        words, _ = select(words, self.rows)
-        rows, metrics = [], {}
-        for predictor in dict.fromkeys([*self.predictors, "word_length"]):
-            result = correlate(
-                words,
-                "relative_fixation",
-                predictor,
-                permutations=self.permutations,
-                seed=self.seed,
-            )
-            rows.append({"predictor": predictor, **result.to_dict()})
-            metrics[f"{predictor}/spearman"] = result.mean
-            metrics[f"{predictor}/permutation"] = result.permutation
+        return select(words, self.rows)[0]
+
+    def _normalised(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Importances as multiples of their sentence's mean, to compare across sentences."""
+        importances = with_columns(words, self.predictors)[[HUMAN, *self.predictors]]
+        return importances / importances.groupby(words["sentence_id"]).transform("mean")
+
+
+class FixationCorrelations(ImportanceAnalysis):
+    """The paper's Table 1, with the controls without which it misleads: length and frequency as
+    predictors, each model's correlation given those two, and the noise ceiling."""
+
+    kind: Literal["fixation_correlations"]
+    permutations: NonNegativeInt = 100
+
+    def run(self, corpus: Corpus) -> Result:
+        words = self._words(corpus)
+        rows = []
+        for predictor in dict.fromkeys([*self.predictors, *CONTROLS]):
+            variants: dict[str, dict] = {
+                "spearman": {"permutations": self.permutations},
+                "kendall": {"method": "kendall"},
+            }
+            if predictor not in CONTROLS:
+                variants |= {"kl": {"method": "kl"}, "partial": {"controls": CONTROLS}}
+            for name, options in variants.items():
+                options = {"permutations": 0, "seed": self.seed} | options
+                figures = correlate(words, HUMAN, predictor, **options).to_dict()
+                rows.append({"predictor": predictor, "statistic": name, **figures})
+        shares = corpus.fixation_shares(self.measure).merge(words[KEY])
+        for name, r in zip(
+            ("split_half", "ceiling"), noise_ceiling(shares, self.seed), strict=True
+        ):
+            rows.append({"predictor": "readers", "statistic": name, "mean": r})
+        table = pd.DataFrame(rows)
+        shuffled = table.dropna(subset="permutation").set_index("predictor")["permutation"]
+        metrics = dict(
+            zip(table["predictor"] + "/" + table["statistic"], table["mean"], strict=True)
+        )
+        return Result(table, metrics | {f"{name}/permutation": r for name, r in shuffled.items()})
+
+
+class LexicalCorrelations(ImportanceAnalysis):
+    """The paper's Table 2: Spearman's correlation of each importance with length and frequency,
+    averaged over the sentences, and over all words at once."""
+
+    kind: Literal["lexical_correlations"]
+
+    def run(self, corpus: Corpus) -> Result:
+        words = self._words(corpus)
+        normalised = self._normalised(words)
+        rows = []
+        metrics: dict[str, float] = {}
+        for name in normalised:
+            for control in CONTROLS:
+                figures = {
+                    "per_sentence": correlate(words, str(name), control, permutations=0).mean,
+                    "per_word": normalised[name].corr(words[control], method="spearman"),
+                }
+                rows.append({"importance": name, "control": control, **figures})
+                metrics |= {f"{name}/{control}/{key}": r for key, r in figures.items()}
         return Result(pd.DataFrame(rows), metrics)
+
+
+class ImportanceProfile(ImportanceAnalysis):
+    """The paper's figures: the mean of each importance, where 1 is the sentence's average, for
+    each value of the columns in `by`. Frequencies are rounded to whole Zipf values."""
+
+    kind: Literal["importance_profile"]
+    by: list[str] = Field(min_length=1)
+
+    def run(self, corpus: Corpus) -> Result:
+        words = with_columns(self._words(corpus), self.by).round({"word_frequency": 0})
+        groups = self._normalised(words).groupby([words[name] for name in self.by], dropna=False)
+        return Result(groups.mean().assign(n=groups.size()).reset_index())
+
+
+class PairedCorrelations(ImportanceAnalysis):
+    """For each pair of predictors (`*` matches any text), the difference between their
+    correlations with the relative fixation: a paired t test over the sentences, Holm-corrected."""
+
+    kind: Literal["paired_correlations"]
+
+    def run(self, corpus: Corpus) -> Result:
+        from scipy.stats import ttest_1samp
+        from statsmodels.stats.multitest import multipletests
+
+        words = self._words(corpus)
+        by_sentence: dict[str, pd.Series] = {}
+        for pattern in self.predictors:
+            names = fnmatch.filter(words.columns, pattern)
+            if not names:
+                raise unknown("column", pattern, words.columns)
+            by_sentence |= {
+                x: correlate(words, HUMAN, x, permutations=0).by_sentence for x in names
+            }
+        rows = []
+        for first, second in combinations(by_sentence, 2):
+            differences = (by_sentence[first] - by_sentence[second]).dropna().to_numpy()
+            lower, upper = bootstrap_interval(differences, np.random.default_rng(self.seed))
+            test = ttest_1samp(differences, 0)
+            interval = (differences.mean(), lower, upper, len(differences))
+            rows.append((f"{first}-{second}", *interval, test.statistic, test.pvalue))
+        table = pd.DataFrame(rows, columns=["pair", "difference", "lower", "upper", "n", "t", "p"])
+        table["p_holm"] = multipletests(table["p"].fillna(1), method="holm")[1]
+        metrics = {
+            f"{row['pair']}/{name}": row[name]
+            for row in table.to_dict("records")
+            for name in ("difference", "t", "p_holm")
+        }
+        return Result(table, metrics)

@@ -5,10 +5,23 @@ from typing import Annotated
 from pydantic import Field
 
 from readlab.analysis.descriptive import Listing, LogMeans, PairedTest, WordCorrelations
-from readlab.analysis.importance import FixationCorrelations
+from readlab.analysis.importance import (
+    FixationCorrelations,
+    ImportanceProfile,
+    LexicalCorrelations,
+    PairedCorrelations,
+)
 from readlab.analysis.regression import Regression
 
 AnyAnalysis = Annotated[
-    Regression | FixationCorrelations | WordCorrelations | PairedTest | LogMeans | Listing,
+    Regression
+    | FixationCorrelations
+    | LexicalCorrelations
+    | ImportanceProfile
+    | PairedCorrelations
+    | WordCorrelations
+    | PairedTest
+    | LogMeans
+    | Listing,
     Field(discriminator="kind"),
 ]

@@ -38,7 +38,8 @@ class Regression(Analysis):
         table, removed = select(with_columns(corpus.joined(), self.reads()), self.rows)
         scaled = [name for name in self.standardize if name in self.reads()]
         standardized = table.assign(**{name: _z_scores(table[name]) for name in scaled})
-        tables, metrics = [], {}
+        tables = []
+        metrics: dict[str, float] = {}
         for measure in self.measures:
             formula, conditions = self._for_measure(measure)
             # Conditions speak of a column's own values, not of its z-scores.

@@ -28,7 +28,7 @@ def sweep(
     for name, analysis in analyses.items():
         log.info("Analysing %s", name)
         try:
-            if added.isdisjoint(column.casefold() for column in analysis.columns()):
+            if "k" in added and added.isdisjoint(map(str.casefold, analysis.columns())):
                 yield name, None, analysis.run(corpus)
                 continue
             for k, columns in by_width.items():

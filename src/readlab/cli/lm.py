@@ -19,11 +19,20 @@ def importance(
             metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."
         ),
     ],
-    model: Annotated[str, typer.Option(help="A masked language model: its name or its folder.")],
+    model: Annotated[str, typer.Option(help="A language model: its name or its folder.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv or .parquet file.")],
     revision: Annotated[str | None, typer.Option(help="The model's commit, tag or branch.")] = None,
+    gradient: Annotated[
+        str, typer.Option(help="one_hot, embedding, times_input or integrated.")
+    ] = "one_hot",
+    steps: Annotated[int, typer.Option(help="The steps of an integrated gradient.")] = 20,
+    masking: Annotated[str, typer.Option(help="Mask one token, or its whole word.")] = "token",
+    attention_layer: Annotated[int, typer.Option(help="From 1, or from -1 for the last.")] = -1,
+    precision: Annotated[str, typer.Option(help="float32 or bfloat16.")] = "float32",
 ) -> None:
-    """Add each word's saliency and attention in a masked language model.
+    """Add each word's saliency and attention in a language model.
+
+    After an interruption, the same command goes on from OUT.checkpoint.
 
     Example: readlab importance stimuli.txt --model google-bert/bert-base-uncased -o scores.csv
     """
@@ -35,8 +44,20 @@ def importance(
 
     from readlab.lm.importance import importance
 
-    scores = importance(words, model, revision=revision)
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    scores = importance(
+        words,
+        model,
+        revision=revision,
+        checkpoint=checkpoint,
+        gradient=gradient,
+        steps=steps,
+        masking=masking,
+        attention_layer=attention_layer,
+        precision=precision,
+    )
     write_table(scores, out)
+    checkpoint.unlink()
     log.info("Scored by %s at revision %s.", model, scores.attrs["revision"])
 
 
@@ -45,20 +66,25 @@ def correlate(
     table: Annotated[Path, typer.Argument(help="A table with sentence_id, and a row per word.")],
     x: Annotated[str, typer.Argument(help="A column of numbers.")],
     y: Annotated[str, typer.Argument(help="Another.")],
+    control: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Partial this out. May be repeated.")
+    ] = None,
+    method: Annotated[str, typer.Option(help="spearman, kendall or kl.")] = "spearman",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Average Spearman's correlation of two columns over the sentences.
+    """Correlate two columns within each sentence, and average.
 
     Example: readlab correlate scores.csv saliency attention
     """
     from readlab.corpus.tables import read_table
-    from readlab.stats.correlation.spearman import correlate
+    from readlab.stats.correlation import correlate
 
-    result = correlate(read_table(table), x, y)
+    result = correlate(read_table(table), x, y, controls=control or [], method=method)
     if as_json:
         print(json.dumps(result.to_dict()))
     else:
         print(
-            f"Mean Spearman correlation {result.mean:.3f} (SD {result.sd:.3f}) over {result.n} "
-            f"sentences; undefined in {result.undefined}; shuffled {result.permutation:.3f}"
+            f"{method}: mean {result.mean:.3f}, 95% interval {result.lower:.3f} to "
+            f"{result.upper:.3f}, SD {result.sd:.3f}; shuffled {result.permutation:.3f}\n"
+            f"{result.n} sentences; undefined in {result.undefined} more"
         )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from readlab.corpus.words import KEY
+from readlab.corpus.words import KEY, with_columns
 from readlab.errors import ReadlabError
 
 
@@ -32,13 +32,21 @@ class Corpus:
         return table
 
     def relative_fixation(self, measure: str) -> pd.Series:
-        """Each word's share of its sentence's reading time, averaged over the readings.
+        """Each word's `fixation_shares`, averaged (Hollenstein and Beinborn 2021, section 2.1)."""
+        means = self.fixation_shares(measure).groupby(KEY)["share"].mean()
+        return self.words.join(means, on=KEY)["share"]
 
-        Skipped words count as 0; a reading with no time on any word does not count.
-        Hollenstein and Beinborn (2021), section 2.1.
+    def fixation_shares(self, measure: str) -> pd.DataFrame:
+        """Each reading's `share` of its trial's time on the sentence.
+
+        A skipped word counts as 0, whether its time is 0, missing or has no row. A trial with no
+        time on any word is left out.
         """
-        trial = [name for name in ("reader", "trial", "sentence_id") if name in self.readings]
-        time = self.readings[measure].fillna(0)
-        total = time.groupby([self.readings[name] for name in trial]).transform("sum")
-        shares = self.readings[KEY].assign(share=time / total.where(total > 0))
-        return self.words.join(shares.groupby(KEY)["share"].mean(), on=KEY)["share"]
+        readings = with_columns(self.readings, [measure])
+        trial = [name for name in ("reader", "trial", "sentence_id") if name in readings]
+        total = readings.groupby(trial)[measure].transform("sum")
+        shares = readings[[*trial, "word_index"]].assign(share=readings[measure] / total)[total > 0]
+        every_word = shares[trial].drop_duplicates().merge(self.words[KEY], on="sentence_id")
+        if shares.duplicated([*trial, "word_index"]).any():
+            raise ReadlabError("A reader has two rows for a word. Tell them apart in `trial`.")
+        return every_word.merge(shares, how="left").fillna({"share": 0})

@@ -26,10 +26,10 @@ def composed(overrides: Sequence[str] = ()) -> str:
 
 def configure() -> None:
     """Check conf/, and write params.yaml from it."""
-    from readlab.pipeline.schema import validate
+    from readlab.pipeline.schema import Configuration
 
     text = composed()
-    validate(yaml.safe_load(text))
+    Configuration.checked(yaml.safe_load(text))
     if PARAMS.is_file() and PARAMS.read_text(encoding="utf-8") == text:
         return
     with atomic(PARAMS) as partial:

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from readlab.lm.settings import Method
 from readlab.pipeline import project
 
 
@@ -45,8 +46,12 @@ def collect_runs(params: dict[str, Any]) -> list[Run]:
         runs.append(_with_analyses(run, "parser", parser, plan["parsed"]))
     for lm in plan["lms"]:
         revision = project.revision_file(lm).read_text()
-        run = Run(f"lm {lm}{suffix}", {"lm": lm, **params["lm"][lm], "revision": revision}, tags)
+        settings = {"lm": lm, **Method().model_dump(), **params["lm"][lm], "revision": revision}
+        run = Run(f"lm {lm}{suffix}", settings, tags)
         runs.append(_with_analyses(run, "lm", lm, plan["scored"]))
+    if plan["contrasted"]:
+        run = Run(f"contrast of language models{suffix}", {"lms": plan["lms"]}, tags)
+        runs.append(_with_analyses(run, "contrast", "lms", plan["contrasted"]))
     return runs
 
 
@@ -84,7 +89,7 @@ def _with_analyses(run: Run, family: str, variant: str, corpora: list[str]) -> R
 
 def _add_metrics(run: Run, path: Path, prefix: str) -> None:
     _, metrics = project.read_metrics(path)
-    for k, target in {None: run, **run.children}.items():
+    for k, target in [(None, run), *run.children.items()]:
         figures = metrics.get(project.width_label(k), {})
         target.metrics |= {prefix + name: value for name, value in figures.items()}
 

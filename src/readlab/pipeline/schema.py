@@ -1,13 +1,14 @@
 """What a configuration must look like. docs/configuration.md explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from readlab.analysis.kinds import AnyAnalysis
 from readlab.corpus.named import READERS
 from readlab.errors import ReadlabError, unknown
+from readlab.lm.settings import Method
 from readlab.parser.predictors import Retrieval
 from readlab.parser.training import BUNDLED, load_feature_set
 from readlab.settings import Settings
@@ -49,8 +50,6 @@ class ParserSettings(Settings):
 
 
 class BeamSettings(Settings):
-    model_config = ConfigDict(allow_inf_nan=False)
-
     k: list[PositiveInt] = Field(min_length=1)
     unit: Literal["bits", "nats"]
     retrieval: Retrieval
@@ -62,7 +61,7 @@ class BeamSettings(Settings):
         return self
 
 
-class LanguageModelSettings(Settings):
+class LanguageModelSettings(Method):
     model: str
     revision: str | None
 
@@ -81,8 +80,8 @@ class Configuration(Settings):
     parser: dict[Name, ParserSettings]
     beam: BeamSettings
     lm: dict[Name, LanguageModelSettings]
-    analysis: dict[Literal["parser", "lm"], dict[Name, dict[Name, AnyAnalysis]]]
-    plan: dict[Literal["parsers", "parsed", "lms", "scored"], list[Name]]
+    analysis: dict[Literal["parser", "lm", "contrast"], dict[Name, dict[Name, AnyAnalysis]]]
+    plan: dict[Literal["parsers", "parsed", "lms", "scored", "contrasted"], list[Name]]
 
     @model_validator(mode="after")
     def _analyses_have_corpora(self) -> Self:
@@ -91,19 +90,9 @@ class Configuration(Settings):
                 raise ReadlabError(
                     f"An analysis is of the corpus {corpus!r}, which the group `corpus` lacks."
                 )
+        for corpus in self.analysis["contrast"].keys() - self.analysis["lm"].keys():
+            raise ReadlabError(f"analysis.contrast.{corpus} needs analysis.lm.{corpus} beside it.")
         return self
-
-
-def validate(params: dict[str, Any]) -> None:
-    """Refuse a configuration with an unknown key or an impossible value, naming each."""
-    try:
-        Configuration.model_validate(params)
-    except ValidationError as error:
-        faults = [
-            f"  {'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
-            for fault in error.errors()
-        ]
-        raise ReadlabError("\n".join(["The configuration has faults:", *faults])) from None
 
 
 def _require_inside(path: str, folder: str) -> None:

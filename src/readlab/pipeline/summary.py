@@ -6,7 +6,7 @@ from readlab.pipeline.project import read_params
 from readlab.pipeline.runs import Run, collect_runs
 
 # The last part of the name of a metric that is worth a line.
-HEADLINES = {"uas", "las", "t", "r", "spearman", "permutation", "withheld"}
+HEADLINES = {"uas", "las", "t", "r", "spearman", "permutation", "partial", "ceiling", "withheld"}
 
 
 def summary() -> str:

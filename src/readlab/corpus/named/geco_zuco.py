@@ -20,11 +20,16 @@ def read_zuco(folder: Path) -> Corpus:
 
 
 def read_geco(folder: Path) -> Corpus:
-    """GECO's monolingual readers, with `TRT` in ms."""
-    return _pooled(folder / "extract_human_fixations/data/geco")
+    """GECO's monolingual readers, with `TRT` in ms, and each word's `word_class`."""
+    folder = folder / "extract_human_fixations/data/geco"
+    corpus = _pooled(folder, "word_id_orig")
+    material = pd.read_csv(folder / "EnglishMaterial_corrected.csv", index_col="WORD_ID")
+    words = corpus.words.rename(columns={"word_id_orig": "word_class"})
+    words["word_class"] = words["word_class"].map(material["PART_OF_SPEECH"])
+    return Corpus(words, corpus.readings)
 
 
-def _pooled(folder: Path) -> Corpus:
+def _pooled(folder: Path, *word_columns: str) -> Corpus:
     """Equal texts are one sentence. One-word sentences, and trials with no time, are left out."""
     paths = sorted(folder.rglob(FILES))
     if not paths:
@@ -37,7 +42,7 @@ def _pooled(folder: Path) -> Corpus:
     texts = (rows["word"] + " ").astype(object).groupby(rows["trial"], sort=False).sum()
     sentence_of_trial = pd.Series(pd.factorize(texts)[0] + 1, index=texts.index)
     rows["sentence_id"] = rows["trial"].map(sentence_of_trial)
-    words = rows[[*KEY, "word"]].drop_duplicates(KEY, ignore_index=True)
+    words = rows[[*KEY, "word", *word_columns]].drop_duplicates(KEY, ignore_index=True)
     return Corpus(as_words(words), rows[["reader", "trial", *KEY, "TRT"]].reset_index(drop=True))
 
 
@@ -47,4 +52,4 @@ def _read_reader(path: Path) -> pd.DataFrame:
     trial = f"{path.parent.name}-{reader}-" + rows["sentence_id"]
     # GECO's two words "none" were taken for missing values upstream, and saved empty.
     word = rows["word"].replace("", "none")
-    return rows[["TRT"]].assign(word=word, reader=reader, trial=trial)
+    return rows.assign(word=word, reader=reader, trial=trial)

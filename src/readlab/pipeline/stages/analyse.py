@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from readlab.analysis.kinds import AnyAnalysis
 from readlab.analysis.sweep import sweep
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY
 from readlab.pipeline import project
 
 
@@ -19,7 +20,7 @@ def run(family: str, corpus: str, variant: str) -> None:
         pd.read_parquet(project.corpus_file(corpus, t)) for t in ("words", "readings")
     )
     folder = project.predictor_folder(family, variant, corpus)
-    predictors = pd.read_parquet(folder / "predictors.parquet").drop(columns="word")
+    predictors = _predictors(family, corpus, variant)
 
     tables = defaultdict(list)
     metrics: project.Metrics = defaultdict(dict)
@@ -33,6 +34,18 @@ def run(family: str, corpus: str, variant: str) -> None:
         path = project.created(folder / "tables" / f"{name}.csv")
         pd.concat(parts).to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
     project.write_metrics(project.metrics_file(family, variant, corpus), corpus, metrics)
+
+
+def _predictors(family: str, corpus: str, variant: str) -> pd.DataFrame:
+    """One model's columns; or, for a contrast, every language model's, as in saliency_bert."""
+    if family != "contrast":
+        folder = project.predictor_folder(family, variant, corpus)
+        return pd.read_parquet(folder / "predictors.parquet").drop(columns="word")
+    each = [
+        _predictors("lm", corpus, lm).set_index(KEY).add_suffix(f"_{lm}")
+        for lm in project.read_params()["plan"]["lms"]
+    ]
+    return pd.concat(each, axis="columns").reset_index()
 
 
 def _plain(metric: str) -> str:

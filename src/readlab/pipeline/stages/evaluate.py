@@ -10,7 +10,7 @@ def run(parser: str) -> None:
     params = project.read_params()
     model = load_model(project.model_file(parser))
     treebank = read_treebank(params["treebank"]["test"])
-    metrics = {}
+    metrics: project.Metrics = {}
     for k in params["beam"]["k"]:
         scores = evaluate(model, treebank, k, from_text=params["parser"][parser]["from_text"])
         metrics[project.width_label(k)] = {

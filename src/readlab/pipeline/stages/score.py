@@ -10,5 +10,8 @@ from readlab.pipeline import project
 def run(corpus: str, lm: str) -> None:
     settings = project.read_params()["lm"][lm] | {"revision": project.revision_file(lm).read_text()}
     words = pd.read_parquet(project.corpus_file(corpus, "words"), columns=[*KEY, "word"])
-    path = project.predictor_folder("lm", lm, corpus) / "predictors.parquet"
-    importance(words, **settings).to_parquet(project.created(path), index=False)
+    folder = project.predictor_folder("lm", lm, corpus)
+    checkpoint = folder / "checkpoint.sqlite"
+    scores = importance(words, checkpoint=checkpoint, **settings)
+    scores.to_parquet(folder / "predictors.parquet", index=False)
+    checkpoint.unlink()

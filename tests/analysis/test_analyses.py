@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import ValidationError
+from scipy import stats
+
+from readlab.analysis.base import select
+from readlab.analysis.descriptive import LogMeans, PairedTest, WordCorrelations
+from readlab.analysis.regression import Regression
+from readlab.analysis.sweep import sweep
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY, as_words
+from readlab.errors import ReadlabError
+
+
+@pytest.fixture
+def corpus():
+    random = np.random.default_rng(0)
+    words = as_words(["a b c"] * 20)
+    words = words.assign(
+        x=random.exponential(size=60),
+        y=random.normal(size=60),
+        item=(words["sentence_id"] - 1) // 2,
+        side=np.where(words["sentence_id"] % 2, "near", "far"),
+    )
+    readings = words[KEY].merge(pd.DataFrame({"reader": range(6)}), how="cross")
+    times = random.lognormal(5, 0.3, len(readings)) * (random.random(len(readings)) > 0.2)
+    return Corpus(words, readings.assign(rt=times))
+
+
+def test_conditions_count_what_they_remove_and_a_missing_value_meets_none():
+    table = pd.DataFrame({"rt": [50, 200, None, 300], "region": ["V", "V", "V", "N"]})
+    rows, removed = select(table, ["rt != 50", "Region == V"])
+    assert rows.index.tolist() == [1]
+    assert removed == {"not rt != 50": 2, "not Region == V": 1}
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [
+        ("rts > 0", "Did you mean 'rt'"),
+        ("rt > print(1)", "holds numbers"),
+        ("rt < 0", "No row meets"),
+        ("word == a or word == b", "No row meets"),
+    ],
+)
+def test_a_faulty_condition_is_refused(corpus, condition, message):
+    with pytest.raises(ReadlabError, match=message):
+        select(corpus.joined(), [condition])
+
+
+def test_a_malformed_condition_is_refused_before_any_work():
+    with pytest.raises(ValidationError, match="not a condition"):
+        LogMeans(kind="log_means", measure="rt", by="side", rows=["rt = 3"])
+
+
+def test_z_scores_come_before_fitted_rows_which_see_the_raw_values(corpus):
+    result = Regression(
+        kind="regression",
+        formula="log({measure}) ~ x",
+        measures=["rt"],
+        rows=["word != a"],
+        standardize=["x"],
+        fitted_rows=["{measure} > 0", "x > 0.5"],
+    ).run(corpus)
+    table = corpus.joined().query("word != 'a'")
+    table = table.assign(z=stats.zscore(table["x"], ddof=1)).query("rt > 0 and x > 0.5")
+    line = stats.linregress(table["z"], np.log(table["rt"]))
+    assert result.table["estimate"].tolist() == pytest.approx([line.intercept, line.slope])
+    assert result.metrics["rt/n"] == len(table)
+    assert result.table["dropped"][0].startswith("120 not word != a; ")
+
+
+def test_the_paired_test_pairs_by_item(corpus):
+    result = PairedTest(
+        kind="paired_test",
+        rows=["word == b"],
+        values=["y"],
+        factor="side",
+        levels=("near", "far"),
+        by="item",
+    ).run(Corpus(corpus.words.sample(frac=1, random_state=0), corpus.readings))
+    y = corpus.words["y"][1::3].to_numpy()
+    expected = stats.ttest_rel(y[::2], y[1::2])
+    assert result.table[["t", "p", "df"]].iloc[0].tolist() == pytest.approx([*expected, 9])
+
+
+def test_only_analyses_of_a_predictor_run_at_every_k(corpus):
+    predictors = pd.concat(
+        corpus.words[KEY].assign(k=k, surprisal=sign * corpus.words["x"]).iloc[::-1]
+        for k, sign in [(1, 1), (5, -1)]
+    )
+    analyses = {
+        name: WordCorrelations(kind="word_correlations", pairs=[("x", name)])
+        for name in ("y", "surprisal")
+    }
+    found = {(name, k): r.table["r"][0] for name, k, r in sweep(analyses, corpus, predictors)}
+    r = stats.pearsonr(corpus.words["x"], corpus.words["y"]).statistic
+    assert found == pytest.approx({("y", None): r, ("surprisal", 1): 1, ("surprisal", 5): -1})

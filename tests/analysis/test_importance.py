@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from readlab import correlate
+from readlab.analysis.importance import (
+    FixationCorrelations,
+    ImportanceProfile,
+    LexicalCorrelations,
+    PairedCorrelations,
+)
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY, as_words
+
+SHARED = {"measure": "TRT", "language": "en"}
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    """Simulated readers, whose times are `truth` and noise, whatever a word's length."""
+    random = np.random.default_rng(0)
+    vocabulary = ["a", "of", "the", "house", "owl", "telescope", "because", "hid"]
+    words = as_words([" ".join(random.choice(vocabulary, 30)) for _ in range(40)])
+    words = words.assign(truth=random.normal(300, 30, len(words)), noise=random.random(len(words)))
+    readings = words[[*KEY, "truth"]].merge(pd.DataFrame({"reader": range(8)}), how="cross")
+    readings["TRT"] = readings.pop("truth") + random.normal(0, 70, len(readings))
+    return Corpus(words, readings)
+
+
+def test_the_noise_ceiling_is_what_the_true_times_reach(corpus):
+    analysis = FixationCorrelations(kind="fixation_correlations", predictors=["truth"], **SHARED)
+    metrics = analysis.run(corpus).metrics
+    # Spearman and Brown's formula is for linear correlations, so with ranks it is approximate.
+    assert metrics["readers/ceiling"] == pytest.approx(metrics["truth/spearman"], abs=0.05)
+    assert metrics["readers/split_half"] < 0.5 < metrics["readers/ceiling"]
+    assert metrics["truth/partial"] == pytest.approx(metrics["truth/spearman"], abs=0.03)
+    assert abs(metrics["word_length/spearman"]) < 0.1
+
+
+def test_the_paired_test_is_scipys_on_the_sentences_correlations(corpus):
+    analysis = PairedCorrelations(kind="paired_correlations", predictors=["tr*", "noise"], **SHARED)
+    (row,) = analysis.run(corpus).table.itertuples()
+    words = corpus.words.assign(human=corpus.relative_fixation("TRT"))
+    pair = (correlate(words, "human", name).by_sentence for name in ("truth", "noise"))
+    assert (row.pair, row.t) == ("truth-noise", pytest.approx(stats.ttest_rel(*pair).statistic))
+    assert row.lower < row.difference < row.upper
+
+
+def test_profiles_and_word_level_correlations_ignore_a_sentences_scale(corpus):
+    words = corpus.words.assign(score=lambda t: t["word"].str.len() * t["sentence_id"] ** 2)
+    scaled, options = Corpus(words, corpus.readings), {"predictors": ["score"], **SHARED}
+    profile = ImportanceProfile(kind="importance_profile", by=["word_length"], **options)
+    table = profile.run(scaled).table
+    expected = table["word_length"] / words["word"].str.len().mean()
+    assert table["score"].tolist() == pytest.approx(expected.tolist(), rel=0.05)
+    metrics = LexicalCorrelations(kind="lexical_correlations", **options).run(scaled).metrics
+    assert metrics["score/word_length/per_sentence"] == pytest.approx(1)
+    assert metrics["score/word_length/per_word"] > 0.95
