@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -22,3 +23,25 @@ def corpora(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpora") / "data"
     fetch(folder, mirror=Path(os.environ["READLAB_MIRROR"]))
     return folder
+
+
+@pytest.fixture(scope="session")
+def hindi(corpora):
+    from readlab.corpus.named import read_corpus
+
+    return read_corpus("potsdam_allahabad", corpora / "potsdam-allahabad")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Run `readlab` in this process, and give its exit message (None if all is well) and output."""
+    from readlab.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["readlab", *map(str, arguments)])
+        monkeypatch.setattr(logging.getLogger("readlab"), "handlers", [])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or None, capsys.readouterr().out
+
+    return run

@@ -32,7 +32,7 @@ def read_text(path: Path) -> str:
     )
     # Valid UTF-8 is never an accident, however odd its characters look.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos >= 1):
+    if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos > 0.5):
         raise ReadlabError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 

@@ -24,7 +24,6 @@ def main() -> None:
     log = logging.getLogger("readlab")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    log.propagate = False
     try:
         app()
     except ReadlabError as error:

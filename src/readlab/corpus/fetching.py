@@ -57,24 +57,34 @@ def fetch(data: Path, mirror: Path | None = None, sources: Iterable[Source] = SO
                 )
             continue
         log.info("Fetching %s", source.name)
-        # Beside data/, so that not even a kill leaves anything in it.
-        beside = data.resolve().parent
-        beside.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".partial-", dir=beside) as scratch:
-            files = Path(scratch, "files")
-            files.mkdir()
-            if mirror:
-                _unpack(source, mirror, files)
-            else:
-                _check_out(source, Path(scratch, "git"), files)
-            if folder_digest(files) != source.sha256:
-                origin = _archive(source, mirror) if mirror else source.repository
-                raise ReadlabError(
-                    f"{source.name} from {origin} does not have the pinned contents. "
-                    "Get it from another source: see `readlab fetch --help`."
-                )
-            target.parent.mkdir(parents=True, exist_ok=True)
-            files.rename(target)
+        try:
+            _fetch_one(source, mirror, data)
+        except KeyboardInterrupt:
+            raise ReadlabError(
+                f"Fetching {source.name} was interrupted. Run `readlab fetch` again to go on."
+            ) from None
+
+
+def _fetch_one(source: Source, mirror: Path | None, data: Path) -> None:
+    target = data / source.folder
+    # Beside data/, so that not even a kill leaves anything in it.
+    beside = data.resolve().parent
+    beside.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".partial-", dir=beside) as scratch:
+        files = Path(scratch, "files")
+        files.mkdir()
+        if mirror:
+            _unpack(source, mirror, files)
+        else:
+            _check_out(source, Path(scratch, "git"), files)
+        if folder_digest(files) != source.sha256:
+            origin = _archive(source, mirror) if mirror else source.repository
+            raise ReadlabError(
+                f"{source.name} from {origin} does not have the pinned contents. "
+                "Get it from another source: see `readlab fetch --help`."
+            )
+        target.parent.mkdir(parents=True, exist_ok=True)
+        files.rename(target)
 
 
 def _archive(source: Source, mirror: Path) -> Path:

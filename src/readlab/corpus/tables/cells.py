@@ -30,6 +30,8 @@ def _converted(cells: pd.Series, delimiter: str) -> pd.Series:
     lower = cells.str.lower().str.replace("−", "-")
     values = lower.mask(lower.isin(_NO_NUMBER))
     given = values.dropna()
+    if given.empty:
+        return _labels(cells) if cells.isin(["", "NA"]).sum() < len(cells) else values.astype(float)
     if given.str.fullmatch(_INTEGER).all():
         return pd.to_numeric(values)
     # Sentences 1.1 and 1.10 are not the same sentence.
@@ -42,8 +44,12 @@ def _converted(cells: pd.Series, delimiter: str) -> pd.Series:
     if given.isin(["true", "false"]).all():
         truth = values.map({"true": True, "false": False})
         return truth.astype("boolean" if truth.hasnans else "bool")
+    return _labels(cells)
+
+
+def _labels(cells: pd.Series) -> pd.Series:
     # As in R, NA is a missing label, but a word may be spelled that way.
-    return cells.mask(cells.isin([""] if _HOLDS_WORDS.search(name) else ["", "NA"]))
+    return cells.mask(cells.isin([""] if _HOLDS_WORDS.search(str(cells.name)) else ["", "NA"]))
 
 
 def _refuse_thousands(numbers: pd.Series, point: str) -> None:

@@ -26,9 +26,9 @@ def read_cells(path: Path) -> tuple[pd.DataFrame, str]:
     dialect = Detector().detect("\n".join(sample), delimiters=list(",;\t|"), method="consistency")
     delimiter = (dialect and dialect.delimiter) or ","
     quoted = delimiter != "\t" or not _LITERAL_QUOTE.search(text)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quote = '"' if quoted else None
     header_line, names = _header(
-        [next(csv.reader([line], delimiter=delimiter, quoting=quoting)) for line in sample]
+        [next(csv.reader([line], delimiter=delimiter, quotechar=quote)) for line in sample]
     )
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
@@ -40,7 +40,7 @@ def read_cells(path: Path) -> tuple[pd.DataFrame, str]:
         pyarrow.csv.ReadOptions(use_threads=False, skip_rows=header_line, column_names=positions),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
-            quote_char='"' if quoted else False,
+            quote_char=quote or False,
             newlines_in_values=True,
             invalid_row_handler=skip_if_blank,
         ),

@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from readlab.corpus.controls import word_length
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.named import read_corpus
+from readlab.corpus.words import as_words
+from readlab.errors import ReadlabError
+
+WORDS = as_words(["a b"])
+
+
+def readings(times, word_index=(1, 2)):
+    rows = [
+        (reader, 1, index, time)
+        for reader, own in enumerate(times)
+        for index, time in zip(word_index, own, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["reader", "sentence_id", "word_index", "TRT"])
+
+
+def test_relative_fixation_counts_skips_but_not_readers_who_read_nothing():
+    corpus = Corpus(WORDS, readings([(100, 300), (0, 50), (0, 0)]))
+    assert corpus.relative_fixation("TRT").tolist() == [0.125, 0.875]
+
+
+def test_a_reading_of_no_word_is_refused():
+    with pytest.raises(ReadlabError, match="word 3 of sentence 1"):
+        Corpus(WORDS, readings([(1, 2)], word_index=(1, 3))).joined()
+
+
+def test_length_counts_a_letter_with_its_marks_once():
+    assert word_length(pd.Series(["cafe\u0301", "की", "👍🏽"])).tolist() == [4, 1, 1]
+
+
+def test_a_missing_corpus_names_the_remedy(tmp_path):
+    with pytest.raises(ReadlabError, match="readlab fetch"):
+        read_corpus("zuco", tmp_path / "absent")
+
+
+def test_the_hindi_stimuli_have_their_swallowed_words_back(hindi):
+    assert (len(hindi.words), hindi.words["sentence_id"].nunique()) == (2610, 153)
+    assert hindi.words["syll_len"].isna().sum() == 14
+    assert not hindi.words["word"].str.contains(r'[\s"]').any()
+    assert hindi.joined()["reader"].nunique() == 30
+
+
+def test_relative_fixations_equal_the_published_averages(corpora):
+    corpus = read_corpus("zuco", corpora / "geco-zuco")
+    words = corpus.words.assign(share=corpus.relative_fixation("TRT"))
+    ours = {" ".join(s["word"]): s["share"].to_numpy() for _, s in words.groupby("sentence_id")}
+    texts, averages = (
+        (corpora / f"geco-zuco/results/zuco_{name}.txt").read_text("utf-8").splitlines()
+        for name in ("sentences", "relfix_averages")
+    )
+    equal = [
+        np.allclose(ours[text], [float(share) for share in line.split(",")])
+        for text, line in zip(texts, averages, strict=True)
+        if text in ours
+    ]
+    # The rest are sentences whose readings the authors pooled otherwise.
+    assert len(equal) > 850
+    assert np.mean(equal) > 0.97
+
+
+def test_geco_keeps_the_word_that_was_saved_as_missing(corpora):
+    words = read_corpus("geco", corpora / "geco-zuco").words
+    assert words["sentence_id"].nunique() == 4898
+    assert ((words["word"] == "none") & (words["word"].shift() == "conditions")).any()

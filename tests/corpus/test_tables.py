@@ -1,0 +1,125 @@
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from readlab.corpus.inputs import read_words
+from readlab.corpus.tables import read_table, write_table
+from readlab.corpus.words import as_words, sentence_rows
+from readlab.errors import ReadlabError
+
+CLEAN = "sentence_id,word_index,word,rt\n1,1,niño,250.5\n1,2,NA,\n2,1,007,300\n"
+EXPECTED = pd.DataFrame(
+    {
+        "sentence_id": [1, 1, 2],
+        "word_index": [1, 2, 1],
+        "word": ["niño", "NA", "007"],
+        "rt": [250.5, None, 300],
+    }
+)
+AS_SAVED = {
+    "clean": CLEAN.encode(),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252 with CRLF": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "a title": f"My study, spring\n\n{CLEAN}".encode(),
+    "a padded title and empty rows": f"My study,,,\n,,,\n{CLEAN},,,\n\n".encode(),
+    "header in capitals": CLEAN.replace("word,", " WORD ,").encode(),
+    "R's write.csv": '"","sentence_id","word_index","word","rt"\n"1",1,1,"niño",250.5\n'
+    '"2",1,2,"NA",NA\n"3",2,1,"007",300\n'.encode(),
+    "R's write.table": "sentence_id\tword_index\tword\trt\n1\t1\t1\tniño\t250.5\n"
+    "2\t1\t2\tNA\tNA\n3\t2\t1\t007\t300\n".encode(),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(saved, content):
+    pd.testing.assert_frame_equal(read_words(saved(content)), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,a\n1,2\n", "two columns are named 'a'"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "Expected 3 columns, got 2"),
+        ('id,word\n1,"Yes\n2,sir"\n3,no\n', "quotation mark in row 1"),
+        ('id,count\n1,"1,234"\n2,17\n', "1,234 may be a decimal or a number of thousands"),
+        ("word;n\nПривет мир как дела;1\n".encode("cp1251"), "Save it as UTF-8"),
+    ],
+)
+def test_a_bad_or_ambiguous_table_is_refused_with_the_cause(saved, content, message):
+    with pytest.raises(ReadlabError, match=message):
+        read_table(saved(content))
+
+
+def test_bare_quotation_marks_between_tabs_belong_to_the_words(saved):
+    table = read_table(saved('id\tword\n1\t"Yes\n2\tsir"\n3\t"no"\n', "table.tsv"))
+    assert table["word"].tolist() == ['"Yes', 'sir"', '"no"']
+
+
+def test_labels_keep_their_spelling_and_only_na_is_missing(saved):
+    table = read_table(
+        saved("sentence_id,reader,cue,lemma,ok\n1.1,007,null,NA,TRUE\n1.10,07,NA,be,FALSE\n")
+    )
+    assert table.fillna("missing").to_dict("list") == {
+        "sentence_id": ["1.1", "1.10"],
+        "reader": ["007", "07"],
+        "cue": ["null", "missing"],
+        "lemma": ["NA", "be"],
+        "ok": [True, False],
+    }
+
+
+WORDS = st.sampled_from(["NA", "null", "nan", "TRUE", "007", ".", "1.0", "=SUM(A1)"]) | st.text(
+    "ab,;|\"'\\£€½éकि😀", min_size=1, max_size=5
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(WORDS, min_size=1, max_size=8), st.sampled_from([".csv", ".tsv", ".parquet"]))
+def test_any_word_survives_being_written_and_read(tmp_path_factory, words, suffix):
+    path = tmp_path_factory.mktemp("round") / f"words{suffix}"
+    table = as_words([" ".join(words)])
+    write_table(table, path)
+    pd.testing.assert_frame_equal(read_words(path), table)
+
+
+def test_a_failed_write_leaves_the_old_file(saved):
+    path = saved("old", "table.parquet")
+    with pytest.raises(Exception, match="convert"):
+        write_table(pd.DataFrame({"a": [1, object()]}), path)
+    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+def test_text_has_a_sentence_a_line(saved):
+    words = read_words(saved("The  cat\r\n\r\nIt ran.\r\n", "text.txt"))
+    assert words.to_numpy().tolist() == [[1, 1, "The"], [1, 2, "cat"], [2, 1, "It"], [2, 2, "ran."]]
+
+
+def test_sentences_are_put_in_word_order_wherever_their_rows_lie():
+    words = pd.DataFrame({"sentence_id": list("babab"), "word_index": [10, 1, 2, 0, 3]})
+    assert [rows.tolist() for rows in sentence_rows(words)] == [[2, 4, 0], [3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"word_index": [1, 1, 1]}, r"Row 2 .* repeats"),
+        ({"word": ["a", None, "b"]}, r"Row 2 .* empty word"),
+        ({"sentence_id": [1, 1, None]}, r"Row 3 .* no sentence_id"),
+    ],
+)
+def test_a_faulty_word_table_is_refused_with_its_row(change, message):
+    with pytest.raises(ReadlabError, match=message):
+        as_words(EXPECTED.assign(**change))

@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+import readlab
+
+
+def modules_after(code):
+    listing = f"import sys; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", listing], text=True).split())
+
+
+def test_the_command_line_starts_without_heavy_imports():
+    assert not {"pandas", "numpy", "torch", "mlflow"} & modules_after("import readlab.cli")
+
+
+def test_the_api_imports_none_of_the_pipelines_tools():
+    modules = modules_after("import readlab; [getattr(readlab, name) for name in dir(readlab)]")
+    assert "readlab.lm.importance" in modules
+    assert not {"dvc", "hydra", "mlflow"} & modules
+    assert callable(readlab.fit)
+
+
+def test_bad_input_ends_in_one_plain_message(command, tmp_path):
+    message, output = command("correlate", tmp_path / "absent.csv", "x", "y")
+    assert message == f"readlab: {tmp_path / 'absent.csv'}: No such file or directory."
+    assert output == ""
