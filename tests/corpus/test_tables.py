@@ -63,6 +63,14 @@ def test_a_bad_or_ambiguous_table_is_refused_with_the_cause(saved, content, mess
         read_table(saved(content))
 
 
+@pytest.mark.parametrize(
+    "column", ["1,410.5\n20", "1.410,5\n20", "1\u00a0410,5\n20", "1410,5\n２０", "1.4105E3\n20"]
+)
+def test_numbers_are_read_however_they_are_spelled(saved, column):
+    rows = "".join(f"a\t{cell}\n" for cell in column.split("\n"))
+    assert read_table(saved(f"word\trt\n{rows}"))["rt"].tolist() == [1410.5, 20]
+
+
 def test_bare_quotation_marks_between_tabs_belong_to_the_words(saved):
     table = read_table(saved('id\tword\n1\t"Yes\n2\tsir"\n3\t"no"\n', "table.tsv"))
     assert table["word"].tolist() == ['"Yes', 'sir"', '"no"']

@@ -1,5 +1,6 @@
 """The command line. Commands import the library when they run, so that --help is instant."""
 
+import gc
 import logging
 import sys
 
@@ -21,6 +22,8 @@ for commands in (project, parser, lm, stats):
 
 def main() -> None:
     """Run a command. Progress goes to standard error, and bad input ends in one plain message."""
+    # Importing makes many objects and no garbage, so collecting less often starts faster.
+    gc.set_threshold(50_000)
     log = logging.getLogger("readlab")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

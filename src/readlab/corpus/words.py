@@ -41,11 +41,15 @@ def with_columns(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     """`table` with columns of exactly these names, which it may have had in another case."""
     for name in names:
         if name not in table:
-            alike = [c for c in table.columns if str(c).strip().casefold() == name.casefold()]
+            alike = [c for c in table.columns if _plain(c) == _plain(name)]
             if len(alike) != 1:
                 raise unknown("column", name, table.columns)
             table = table.rename(columns={alike[0]: name})
     return table
+
+
+def _plain(name: object) -> str:
+    return "_".join(str(name).casefold().split())
 
 
 def _split(sentences: Iterable[str]) -> pd.DataFrame:

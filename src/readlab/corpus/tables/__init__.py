@@ -6,7 +6,6 @@ import pandas as pd
 import pyarrow as pa
 
 from readlab.corpus.tables.cells import typed
-from readlab.corpus.tables.delimited import read_cells
 from readlab.errors import ReadlabError
 from readlab.files import atomic
 
@@ -15,6 +14,8 @@ SUFFIXES = (".csv", ".tsv", ".parquet")
 
 def read_table(path: str | Path) -> pd.DataFrame:
     """A Parquet file, or delimited text as people save it (see docs/files.md)."""
+    from readlab.corpus.tables.delimited import read_cells  # slow to import, and only for reading
+
     path = Path(path)
     try:
         if path.suffix.lower() == ".parquet":

@@ -8,9 +8,9 @@ from readlab.errors import ReadlabError
 
 _NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none"]
 # No leading zeros: 007 is a name. At most 15 digits before the point, which a float holds exactly.
-_INTEGER = r"[-+]?(0|[1-9]\d{0,14})"
-_DECIMAL = r"[-+]?(((0|[1-9]\d{0,14})(POINT\d*)?|POINT\d+)(e[-+]?\d+)?|inf)"
-_THOUSANDS = r"[-+]?[1-9]\d{0,2}SEPARATOR\d{3}"
+_WHOLE = r"(0|[1-9]\d{0,14})"
+# For each decimal mark, the marks that may separate thousands.
+_THOUSANDS = {".": "[, ']", ",": "[. ']"}
 _HOLDS_WORDS = re.compile(r"word|lemma|token|form|text", re.IGNORECASE)
 
 
@@ -27,39 +27,52 @@ def typed(cells: pd.Series, delimiter: str) -> pd.Series:
 
 def _converted(cells: pd.Series, delimiter: str) -> pd.Series:
     name = str(cells.name)
-    lower = cells.str.lower().str.replace("−", "-")
-    values = lower.mask(lower.isin(_NO_NUMBER))
+    plain = cells.str.lower()
+    if not plain.str.isascii().all():
+        plain = plain.str.normalize("NFKC").str.replace("−", "-")
+    values = plain.mask(plain.isin(_NO_NUMBER))
     given = values.dropna()
-    if given.empty:
-        return _labels(cells) if cells.isin(["", "NA"]).sum() < len(cells) else values.astype(float)
-    if given.str.fullmatch(_INTEGER).all():
-        return pd.to_numeric(values)
-    # Sentences 1.1 and 1.10 are not the same sentence.
-    if name.casefold() != "sentence_id":
-        for point in ".,":
-            if given.str.fullmatch(_DECIMAL.replace("POINT", re.escape(point))).all():
-                if (point == ",") != (delimiter == ";"):
-                    _refuse_thousands(given, point)
-                return values.str.replace(point, ".").astype(float)
-    if given.isin(["true", "false"]).all():
-        truth = values.map({"true": True, "false": False})
-        return truth.astype("boolean" if truth.hasnans else "bool")
-    return _labels(cells)
-
-
-def _labels(cells: pd.Series) -> pd.Series:
+    if len(given) or cells.isin(["", "NA"]).all():
+        if _all_match(given, rf"[-+]?{_WHOLE}"):
+            return pd.to_numeric(values)
+        if _all_match(given, "true|false"):
+            truth = values.map({"true": True, "false": False})
+            return truth.astype("boolean" if truth.hasnans else "bool")
+        numbers = _decimals(values, delimiter)
+        # Sentences 1.1 and 1.10 are not the same sentence.
+        is_id = re.fullmatch(r"sentence.id", name, re.IGNORECASE)
+        if numbers is not None and not (is_id and (numbers % 1).any()):
+            return numbers
     # As in R, NA is a missing label, but a word may be spelled that way.
-    return cells.mask(cells.isin([""] if _HOLDS_WORDS.search(str(cells.name)) else ["", "NA"]))
+    return cells.mask(cells.isin([""] if _HOLDS_WORDS.search(name) else ["", "NA"]))
 
 
-def _refuse_thousands(numbers: pd.Series, point: str) -> None:
-    marked = numbers[numbers.str.contains(point, regex=False)]
-    if len(marked) and marked.str.fullmatch(_THOUSANDS.replace("SEPARATOR", f"[{point}]")).all():
+def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:
+    """The numbers, if one decimal mark fits them all. Between semicolons it is usually a comma."""
+    given = values.dropna()
+    readings = {}
+    for point, thousands in _THOUSANDS.items():
+        whole = rf"({_WHOLE}|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
+        number = rf"[-+]?(({whole}([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+)?|inf)"
+        if _all_match(given, number):
+            digits = values.str.replace(thousands, "", regex=True).str.replace(point, ".")
+            readings[point] = digits.astype("float64[pyarrow]").astype(float)
+    if len(readings) < 2:
+        return next(iter(readings.values()), None)
+    usual = "," if delimiter == ";" else "."
+    unusual = given[given.str.contains("." if usual == "," else ",", regex=False)]
+    if len(unusual):
         raise ReadlabError(
-            f"in column {numbers.name!r}, {marked.iloc[0]} may be a decimal or a number of "
+            f"in column {values.name!r}, {unusual.iloc[0]} may be a decimal or a number of "
             "thousands. Save the file with commas between cells, decimal points, and no "
             "thousands separators."
         )
+    return readings[usual]
+
+
+def _all_match(cells: pd.Series, pattern: str) -> bool:
+    # The first cells settle most cases.
+    return all(part.str.fullmatch(pattern).all() for part in (cells.head(50), cells))
 
 
 def _refuse_swallowed_rows(words: pd.Series) -> None:

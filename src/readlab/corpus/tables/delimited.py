@@ -22,7 +22,7 @@ _LITERAL_QUOTE = re.compile(r'"(?<![^\t\n]")(?!(?:[^"\n]|"")*"(?:\t|$))', re.MUL
 def read_cells(path: Path) -> tuple[pd.DataFrame, str]:
     """The cells below the header, without empty rows and R's row names; and the delimiter."""
     text = read_text(path)
-    sample = text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
+    sample = text[: SAMPLE_LINES * 10_000].split("\n")[:SAMPLE_LINES]
     dialect = Detector().detect("\n".join(sample), delimiters=list(",;\t|"), method="consistency")
     delimiter = (dialect and dialect.delimiter) or ","
     quoted = delimiter != "\t" or not _LITERAL_QUOTE.search(text)
