@@ -37,6 +37,6 @@ def fit(
     (design,) = build_designs(table, [formula], family=family, contrasts=contrasts, where=where)
     result = Fit(design, estimate(design, ml))
     # Dropped rows and singular fits are routine, and would flood a sweep; they are in `notes`.
-    if result.collinear or result.solution.confounded or not result.converged:
-        log.warning("%s: %s", result.formula, " ".join(result.notes))
+    for warning in result.warnings:
+        log.warning("%s (In %s)", warning, result.formula)
     return result

@@ -89,7 +89,7 @@ class Scored:
 def cross_validate(design: Design, units: Factor, fold_of_unit: np.ndarray) -> Scored:
     log.info("Cross-validating %s", design.encoder.formula.text)
     scores, converged, singular = np.zeros(len(units.levels)), True, False
-    collinear: set[str] = set()
+    warnings: set[str] = set()
     for fold in range(fold_of_unit.max() + 1):
         held_out = (fold_of_unit == fold)[units.codes]
         training = design.take(~held_out)
@@ -98,10 +98,9 @@ def cross_validate(design: Design, units: Factor, fold_of_unit: np.ndarray) -> S
             fit, design.take(held_out), units.take(held_out).codes
         )
         converged, singular = converged and fit.converged, singular or fit.singular
-        collinear.update(fit.collinear)
-    if collinear:
-        names = ", ".join(sorted(collinear))
-        log.warning("Left out of some or all folds, as constant or collinear there: %s.", names)
+        warnings.update(fit.warnings)
+    for warning in sorted(warnings):
+        log.warning("In some or all folds: %s", warning)
     return Scored(scores, converged, singular)
 
 

@@ -1,5 +1,7 @@
 """Likelihood-ratio tests of nested models."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
@@ -14,6 +16,8 @@ from readlab.stats.mixed.estimates import Solver, estimate
 from readlab.stats.mixed.result import Fit
 
 _ROUNDING = 1e-4  # In a deviance.
+
+log = logging.getLogger(__name__)
 
 
 def likelihood_ratio_test(
@@ -53,6 +57,8 @@ def likelihood_ratio_test(
                 f"{name!r} adds nothing to the baseline: its terms are there already, constant, "
                 "or collinear with the baseline's."
             )
+        for warning in large.warnings:
+            log.warning("%s (In %s)", warning, large.formula)
         p, sound = chdtrc(freedom, max(statistic, 0)), statistic > -_ROUNDING
         if draws:
             simulated = null - _simulated_deviances(small, design, draws, seed)

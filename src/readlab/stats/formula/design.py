@@ -210,8 +210,8 @@ def _finite(values: np.ndarray, node: Node, rows: Rows, table: pd.DataFrame) -> 
         condition = f"{deparse(Name(example.index[0]))} > 0"
         advice = f"If 0 means not fixated, leave those rows out: where={condition!r}, or --where."
     raise ReadlabError(
-        f"{deparse(node)} is infinite or undefined in {bad.sum():,} rows, as where {shown}. "
-        + advice
+        f"{deparse(node)} is infinite or undefined in {bad.sum():,} of the rows, as where "
+        f"{shown}. {advice}"
     )
 
 

@@ -56,6 +56,8 @@ def as_factor(values: pd.Series) -> Factor:
 
 
 def _label(value: object) -> str:
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value)
     # An identifier is the same level whether its column was read as integers or as floats.
     return str(int(value)) if isinstance(value, float) and value.is_integer() else as_label(value)
 
@@ -65,6 +67,16 @@ def _collation_key(text: str) -> tuple[list[int], str, str]:
     accented = unicodedata.normalize("NFD", text.casefold())
     bare = [_SIGNS.get(c, ord(c) + len(_SIGNS)) for c in accented if not "\u0300" <= c <= "\u036f"]
     return bare, accented, text.swapcase()
+
+
+def lookalikes(levels: list[str]) -> list[str]:
+    """The first two levels, if any, that differ only in case, width, spaces or a final stop."""
+    seen: dict[str, str] = {}
+    for level in levels:
+        key = unicodedata.normalize("NFKC", level).casefold().strip().rstrip(".")
+        if seen.setdefault(key, level) != level:
+            return [seen[key], level]
+    return []
 
 
 def interact(first: Factor, second: Factor) -> Factor:

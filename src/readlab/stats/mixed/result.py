@@ -15,6 +15,8 @@ from readlab.stats.formula.design import (
     describe,
     predictor_columns,
 )
+from readlab.stats.formula.factors import lookalikes
+from readlab.stats.formula.syntax import deparse
 from readlab.stats.mixed.estimates import Estimates, on_one_thread
 from readlab.stats.mixed.summary import summarise
 
@@ -191,7 +193,17 @@ class Fit:
     def notes(self) -> list[str]:
         """What a reader of the results must be told."""
         notes = [f"Rows dropped: {describe(self.dropped)}."] if self.dropped else []
-        matrix = self.design.predictors.fixed
+        if self.singular:
+            notes.append("The fit is singular: a variance is 0, or effects correlate perfectly.")
+        return notes + self.warnings
+
+    @property
+    def warnings(self) -> list[str]:
+        """The notes that point to a mistake in the model or the data."""
+        notes, matrix = [], self.design.predictors.fixed
+        for node, factor in self.design.encoder.factors.items():
+            if alike := lookalikes(factor.levels if factor else []):
+                notes.append(f"{deparse(node)} has both {alike[0]!r} and {alike[1]!r} as levels.")
         for name in self.collinear:
             is_constant = np.ptp(matrix.values[:, matrix.names.index(name)]) == 0
             cause = "constant in the rows used" if is_constant else "collinear with earlier terms"
@@ -201,8 +213,6 @@ class Fit:
                 f"The variances by {' and '.join(self.solution.confounded)} are not determined: "
                 "some stand in for each other or for other effects, or the levels are too few."
             )
-        if self.singular:
-            notes.append("The fit is singular: a variance is 0, or effects correlate perfectly.")
         if not self.converged:
             notes.append(f"The fit did NOT converge: {self.solution.failure}.")
         return notes
