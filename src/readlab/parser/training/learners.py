@@ -28,7 +28,9 @@ log = logging.getLogger(__name__)
 
 _TRAINING_BEAM = 8
 _BATCH = 400
-_SMALLEST_WEIGHT = 0.08
+# Most features are met once or twice and weigh next to nothing. Dropping them saves gigabytes.
+_SMALLEST_IN_TRAINING = 0.01
+_SMALLEST_STORED = 0.08
 
 
 class _Examples(NamedTuple):
@@ -91,21 +93,23 @@ class _GrowingTable:
         self.dense = Dense(np.zeros(0, np.int64), np.zeros((0, outputs), np.float32))
         self.squares = self.dense.weights.copy()
 
-    def _filled(self) -> np.ndarray:
-        slots = np.flatnonzero(self.dense.keys)
+    def _slots_from(self, least: float) -> np.ndarray:
+        """The slots with a weight of at least this size, in the order of their keys."""
+        weights = self.dense.weights.ravel()
+        large = np.flatnonzero((weights >= least) | (weights <= -least))
+        slots = pd.unique(large // self.dense.weights.shape[1])
         return slots[np.argsort(self.dense.keys[slots])]
 
     def make_room(self, room: int) -> None:
         if 2 * (np.count_nonzero(self.dense.keys) + room) > len(self.dense.keys):
-            old = self._filled()
-            keys, new = place(self.dense.keys[old], 2 * room)
+            old = self._slots_from(_SMALLEST_IN_TRAINING)
+            keys, new = place(self.dense.keys[old], 3 * room)
             weights, squares = np.zeros((2, len(keys), self.squares.shape[1]), np.float32)
             weights[new], squares[new] = self.dense.weights[old], self.squares[old]
             self.dense, self.squares = Dense(keys, weights), squares
 
     def weights(self, scale: float = 1.0) -> DenseWeights:
-        slots = self._filled()
-        slots = slots[np.abs(self.dense.weights[slots]).max(axis=1) >= _SMALLEST_WEIGHT]
+        slots = self._slots_from(_SMALLEST_STORED)
         return DenseWeights(self.dense.keys[slots], self.dense.weights[slots] * np.float32(scale))
 
 

@@ -16,6 +16,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SOURCES = crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
+_CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+
+def constants(start: int, stop: int) -> list[Any]:
+    """A range as NumPy integers, as numba compiles a function anew for each Python constant."""
+    return list(np.arange(start, stop))
 
 
 class _QuickCache(FunctionCache):
@@ -30,7 +36,7 @@ def entry(function: Function) -> Function:
     """Compile a function that Python calls. It frees other threads, and is cached on disk."""
     # numba's cache misses changes to callees in other files, so its name covers them all.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     compiled._cache = _QuickCache(function)
     return compiled
 
@@ -38,7 +44,7 @@ def entry(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile a function that only compiled code calls. It cannot allocate arrays."""
     # Without the runtime there is no reference counting, which would cost more than the work.
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(error_model="numpy", forceinline=True, **options)(function)
 
 
@@ -46,7 +52,7 @@ def in_threads(
     work: Callable[[Item], Result], items: list[Item], threads: int | None = None
 ) -> list[Result]:
     """`work` on each item, in order. By default on all cores, or on NUMBA_NUM_THREADS."""
-    with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:
+    with ThreadPoolExecutor(threads or _CORES) as pool:
         return list(pool.map(work, items))
 
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from readlab.parser.model.compiled import inner
+from readlab.parser.model.compiled import constants, inner
 from readlab.parser.model.compiled.states import NOTHING, ROOT
 
 BELOW, HEAD, LDEP, RDEP, SIBLING, OPEN = range(6)
 COLUMN, BETWEEN, LABEL, LEFTS, RIGHTS, DISTANCE, ATTACHED, WAITING, ROOTED = range(9)
 # Templates are grouped by what they read, so that states can share their scores.
-OF_WORD, OF_PAIR, OF_STATE = np.arange(3)
+OF_WORD, OF_PAIR, OF_STATE = constants(0, 3)
 GROUPS = 3
 
 # Stored models depend on these values, and on the arithmetic in `mix`.

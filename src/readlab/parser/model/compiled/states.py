@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from readlab.parser.model.compiled import entry, inner
+from readlab.parser.model.compiled import constants, entry, inner
 
-# NumPy integers, as numba compiles a function anew for each Python constant that it is given.
-SHIFT, RIGHT_ARC, LEFT_ARC, REDUCE = np.arange(4)
+SHIFT, RIGHT_ARC, LEFT_ARC, REDUCE = constants(0, 4)
 TRANSITIONS = 4
-NOTHING, ROOT, FIRST_STATE = np.arange(3)
-NO_LABEL = np.int64(-1)
+NOTHING, ROOT, FIRST_STATE = constants(0, 3)
+(NO_LABEL,) = constants(-1, 0)
 
 NODE = np.dtype(
     [

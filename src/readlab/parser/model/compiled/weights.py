@@ -55,17 +55,18 @@ def _prefetch(_: Any, address: Any) -> Any:
 
 
 @inner
-def _expect(array: np.ndarray, row: int) -> None:
-    _prefetch(np.int64(array.ctypes.data) + np.int64(row) * array.strides[0])
+def _expect(array: np.ndarray, row: np.integer) -> None:
+    address = np.int64(array.ctypes.data) + np.int64(row) * array.strides[0]
+    _prefetch(address)  # type: ignore[call-arg]
 
 
 @inner
-def _home(table: np.ndarray, key: int) -> int:
+def _home(table: np.ndarray, key: int) -> np.uint64:
     return np.uint64(((key >> 31) * (len(table) - SPARE_SLOTS)) >> 32)
 
 
 @inner
-def find(table: np.ndarray, key: int) -> int:
+def find(table: np.ndarray, key: int) -> np.uint64:
     """The slot that holds `key`, or else the empty one where it belongs."""
     slot = _home(table, key)
     while min(table[slot] ^ key, table[slot]):  # One branch, which is far easier to predict.
