@@ -87,6 +87,7 @@ def test_tokens_that_do_not_fit_the_words_or_the_model_are_refused(trained):
     tokens = annotate(model, words)
     for wrong, message in [
         (tokens[:-1], "no tokens for sentence 2, word 2"),
+        (annotate(model, ["the dog saw", "a key"]), "no tokens for sentence 2, word 2"),
         (tokens[::-1], "must stay in the order"),
         (tokens.iloc[[0, 3, 1, 2, 4]], "must stay in the order"),
         (annotate(trained("paper"), words), "no 'feats.Number'"),

@@ -128,8 +128,7 @@ def parse(
         words = read_words(text)
         tokens = annotation.annotate(loaded, words, threads=threads)
     if as_trees:
-        trees = predictors.parse_trees(loaded, tokens, k, threads=threads)
-        conllu.write_conllu(trees, words, output)
+        conllu.write_conllu(predictors.parse_trees(loaded, tokens, k, threads=threads), output)
         return
     table = predictors.parse(loaded, words, k, tokens=tokens, unit=unit, threads=threads)
     write_table(table.assign(**predictors.gold_costs(tokens)) if gold_trees else table, output)

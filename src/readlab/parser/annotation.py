@@ -11,6 +11,7 @@ import pandas as pd
 
 from readlab.corpus.leakage import SentenceIndex, pieces
 from readlab.corpus.treebank import Treebank
+from readlab.corpus.treebank.conll import UNSEEN
 from readlab.corpus.treebank.spelling import normal_form
 from readlab.corpus.words import KEY, as_words, sentence_rows
 from readlab.parser.model import Model, as_model
@@ -55,9 +56,11 @@ def annotate_treebank(
     Its annotation is kept too, unless `from_text` is set or the model is incremental.
     """
     gold = treebank_tokens(treebank.visible())
+    shown = [s.words[token.word] for s in treebank for token in s.tokens if token.word != UNSEEN]
+    gold.insert(len(KEY), "word", shown)
     heads = gold.pop("gold_head").astype("Int64")
     heads = heads.where(heads >= 0)
-    forms = gold[[*KEY, "form"]]
+    forms = gold[[*KEY, "word", "form"]]
     if from_text or not _can_carry(model, gold):
         tags = model.tagger.tag(forms, model.lexicon, threads=threads)
         return forms.join(tags).assign(carried=False, gold_head=heads)
@@ -66,7 +69,7 @@ def annotate_treebank(
 
 
 def tokenise(model: Model, words: pd.DataFrame) -> pd.DataFrame:
-    """Each token's `form`, with its word's key. `words` must have passed `as_words`."""
+    """Each token's `form`, with its `word` and its key. `words` must have passed `as_words`."""
     order = np.concatenate(sentence_rows(words))
     codes, distinct = pd.factorize(words["word"])
     splits = [model.tokeniser.split(word) for word in distinct.tolist()]
@@ -74,7 +77,7 @@ def tokenise(model: Model, words: pd.DataFrame) -> pd.DataFrame:
     counts, firsts = sizes[codes[order]], (np.cumsum(sizes) - sizes)[codes[order]]
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     forms = [form for split in splits for form in split]
-    keys = words[KEY].iloc[np.repeat(order, counts)].reset_index(drop=True)
+    keys = words[[*KEY, "word"]].iloc[np.repeat(order, counts)].reset_index(drop=True)
     return keys.assign(form=text_column(forms, np.repeat(firsts, counts) + within))
 
 

@@ -9,14 +9,13 @@ from typing import Any
 import pandas as pd
 
 from readlab.corpus.treebank.spelling import normal_form
-from readlab.corpus.words import KEY
 from readlab.files import atomic
 from readlab.parser.model.tokens import FEATS, MISSING, sentence_bounds
 
 
-def write_conllu(trees: pd.DataFrame, words: pd.DataFrame, path: str | PathLike[str]) -> None:
-    """Write the table that `parse_trees` gave for `words`. Reading it back gives the same words."""
-    rows = trees.merge(words[[*KEY, "word"]], on=KEY, how="left").to_dict("records")
+def write_conllu(trees: pd.DataFrame, path: str | PathLike[str]) -> None:
+    """Write the table that `parse_trees` gave. Reading it back gives the same words."""
+    rows = trees.to_dict("records")
     feats = sorted((name for name in trees.columns if name.startswith(FEATS)), key=str.lower)
     with atomic(Path(path)) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         for first, last in pairwise(sentence_bounds(trees)):

@@ -49,17 +49,18 @@ class Parser:
         """The token columns that the parser reads."""
         return columns_of(self.templates + self.label_templates + self.lowering_templates)
 
-    def program(self, templates: list[str]) -> Program:
-        """The program for some of the parser's templates."""
-        return compile_templates(templates, self.columns, self.incremental)
+    @cached_property
+    def lowering_program(self) -> Program:
+        """Lowering works on the finished tree, so it sees every word."""
+        return compile_templates(self.lowering_templates, self.columns, incremental=False)
 
     @cached_property
     def scorer(self) -> Scorer:
         """The weights as the beam takes them."""
         return Scorer(
-            self.program(self.templates),
+            compile_templates(self.templates, self.columns, self.incremental),
             self.weights.table,
-            self.program(self.label_templates),
+            compile_templates(self.label_templates, self.columns, self.incremental),
             self.label_weights.table,
             len(self.labels),
         )
@@ -94,7 +95,7 @@ class Parser:
         alike = pd.Series(sentence_numbers(bounds) * len(tags) + tag)
         fans = np.add(alike.groupby(alike, sort=False).cumcount().to_numpy(), 1)
         parses = Parses(np.zeros((len(tokens), 4)), *np.zeros((2, len(tokens)), np.int64))
-        scorer, lowering = self.scorer, self.program(self.lowering_templates)
+        scorer, lowering = self.scorer, self.lowering_program
         lowering_weights = self.lowering_weights.table
 
         def parse_batch(batch: np.ndarray) -> None:

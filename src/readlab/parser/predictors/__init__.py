@@ -92,7 +92,7 @@ def gold_costs(tokens: pd.DataFrame) -> pd.DataFrame:
 
 def _complete(model: Model, tokens: pd.DataFrame) -> pd.DataFrame:
     """Refuse a token table that another model made, and that lacks what this one reads."""
-    tokens = with_columns(tokens, [*KEY, "form"])
+    tokens = with_columns(tokens, [*KEY, "word", "form"])
     if tokens.empty:
         raise ReadlabError("The token table has no tokens.")
     for name in model.tagger.supplies:
@@ -111,7 +111,11 @@ def _places(
     if not in_order or theirs.duplicated().any():
         raise ReadlabError("The token table's rows must stay in the order that `annotate` gave.")
     places = pd.MultiIndex.from_frame(theirs).get_indexer(pd.MultiIndex.from_frame(words[KEY]))
-    if (places < 0).any():
-        sentence, index = (words[column].iloc[np.argmin(places)] for column in KEY)
-        raise ReadlabError(f"The token table has no tokens for sentence {sentence}, word {index}.")
+    absent = (places < 0) | (tokens["word"].array.take(starts[places]) != words["word"].array)
+    if absent.any():
+        sentence, index = (words[column].iloc[np.argmax(absent)] for column in KEY)
+        raise ReadlabError(
+            f"The token table has no tokens for sentence {sentence}, word {index}. "
+            "Annotate these words again."
+        )
     return places

@@ -110,8 +110,9 @@ def _inherit(path: Path, children: Sequence[Path]) -> dict[str, Any]:
     if path.resolve() in children:
         raise ReadlabError(f"{path} extends itself.")
     own = _read(path)
-    if parent := own.pop("extends", None):
-        settings = _inherit(_locate(str(parent), path.parent), [*children, path.resolve()])
+    if "extends" in own:
+        parent = _locate(str(own.pop("extends") or ""), path.parent)
+        settings = _inherit(parent, [*children, path.resolve()])
     else:
         settings = _read(FOLDER / "defaults.yaml")
     for key, value in own.items():

@@ -66,13 +66,13 @@ def train_parser(
     examples = _Examples(np.concatenate(matrices), bounds, heads, codes, gold)
 
     if labelled:
-        decisions = _decisions(parser.program(parser.label_templates), examples, of_labels=True)
+        decisions = _decisions(parser.scorer.label_program, examples, of_labels=True)
         parser = replace(parser, label_weights=fit_classes(*decisions, epochs=4))
     if parser.lowering_templates:
         parser = replace(parser, lowering_weights=_learn_lowering(parser, examples))
     if features.learner == "beam":
         return replace(parser, weights=_learn_from_beam(parser, examples, features))
-    decisions = _decisions(parser.program(parser.templates), examples, of_labels=False)
+    decisions = _decisions(parser.scorer.program, examples, of_labels=False)
     return replace(parser, weights=fit_transitions(*decisions, features.inverse_penalty))
 
 
@@ -123,8 +123,8 @@ def _batches(bounds: np.ndarray, random: np.random.Generator) -> Iterator[np.nda
 def _learn_from_beam(parser: Parser, examples: _Examples, features: FeatureSet) -> DenseWeights:
     matrix, bounds, heads, labels, _ = examples
     table, random = _GrowingTable(OUTPUTS), np.random.default_rng(0)
-    program = parser.program(parser.templates)
-    salts = program.salts.copy()
+    salts = parser.scorer.program.salts
+    program = parser.scorer.program._replace(salts=salts.copy())
     search = new_search(parser.scorer, _TRAINING_BEAM, np.diff(bounds).max())
     for epoch in range(features.epochs):
         log.info("Training the parser: pass %d of %d.", epoch + 1, features.epochs)
@@ -141,7 +141,7 @@ def _learn_from_beam(parser: Parser, examples: _Examples, features: FeatureSet) 
 def _learn_lowering(parser: Parser, examples: _Examples) -> DenseWeights:
     matrix, bounds, heads, _, gold = examples
     table, random = _GrowingTable(1), np.random.default_rng(0)
-    program = parser.program(parser.lowering_templates)
+    program = parser.lowering_program
     for _ in range(3):
         for spans in _batches(bounds, random):
             table.make_room(int(np.diff(spans).sum()) * len(program.salts))

@@ -102,8 +102,9 @@ def read_atoms(
             value = _OUT_OF_SIGHT if word > 0 else _ROOT_WORD if word == 0 else _NO_WORD
         elif kind == BETWEEN:
             low, high = min(word, current), max(word, current)
-            before = words[low - 1, column] if low else 0
-            value = min(words[high - 2, column] - before, 3) if high - low > 1 else 0
+            value = 0
+            if high - low > 1:
+                value = min(words[high - 2, column] - (words[low - 1, column] if low else 0), 3)
         elif kind == DISTANCE:
             value = 100 + _bucket(current - word)
         elif kind == LABEL:
