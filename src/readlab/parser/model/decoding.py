@@ -11,9 +11,10 @@ import pandas as pd
 from readlab.errors import ReadlabError
 from readlab.parser.model.columns import encode
 from readlab.parser.model.compiled import in_batches
-from readlab.parser.model.compiled.beam import MAXIMUM, OUTPUTS, Scorer, new_search, parse_sentences
+from readlab.parser.model.compiled.beam import MAXIMUM, parse_sentences
 from readlab.parser.model.compiled.features import Program, scratch_for
 from readlab.parser.model.compiled.lowering import lower_sentences
+from readlab.parser.model.compiled.scoring import OUTPUTS, Scorer, new_search
 from readlab.parser.model.compiled.states import NO_LABEL, UNTIMED, Timing
 from readlab.parser.model.lexicon import Lexicon
 from readlab.parser.model.templates import columns_of, compile_templates

@@ -140,8 +140,9 @@ def _check(features: FeatureSet) -> None:
     for key, choices in _CHOICES.items():
         if getattr(features, key) not in choices:
             raise unknown(key, getattr(features, key), choices)
-    if min(features.inverse_penalty, features.epochs, features.rate) <= 0:
-        raise ReadlabError("inverse_penalty, epochs and rate must be above 0.")
+    for key, most in {"inverse_penalty": 1_000_000, "epochs": 1_000, "rate": 10}.items():
+        if not 0 < getattr(features, key) <= most:
+            raise ReadlabError(f"{key} must be above 0 and at most {most:,}.")
     if not 0 <= features.dropout < 1:
         raise ReadlabError("dropout must be at least 0 and below 1.")
     if not features.templates:

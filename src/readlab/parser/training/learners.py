@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from readlab.parser.model.columns import encode
-from readlab.parser.model.compiled.beam import OUTPUTS, new_search
 from readlab.parser.model.compiled.features import Program, scratch_for
 from readlab.parser.model.compiled.learning import derive, learn_sentences
 from readlab.parser.model.compiled.lowering import lower_sentences
+from readlab.parser.model.compiled.scoring import OUTPUTS, new_search
 from readlab.parser.model.compiled.states import NO_LABEL
 from readlab.parser.model.compiled.weights import Dense, place
 from readlab.parser.model.decoding import Parser

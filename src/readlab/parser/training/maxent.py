@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from readlab.parser.model.compiled.beam import OUTPUTS
+from readlab.parser.model.compiled.scoring import OUTPUTS
 from readlab.parser.model.compiled.weights import sparse_epoch
 from readlab.parser.model.weights import DenseWeights, SparseWeights
 

@@ -5,19 +5,17 @@ import math
 import numpy as np
 
 from readlab.parser.model.compiled import entry, inner
-from readlab.parser.model.compiled.beam import (
+from readlab.parser.model.compiled.beam import advance, begin, room_needed
+from readlab.parser.model.compiled.features import OF_PAIR, Program, Scratch, all_keys
+from readlab.parser.model.compiled.scoring import (
     OUTPUTS,
     REVISION,
     Scorer,
     Search,
-    advance,
-    begin,
     label_keys,
     renormalise,
     revise,
-    room_needed,
 )
-from readlab.parser.model.compiled.features import OF_PAIR, Program, Scratch, all_keys
 from readlab.parser.model.compiled.states import (
     FIRST_STATE,
     LEFT_ARC,
