@@ -27,6 +27,7 @@ stages:
         - src/readlab/corpus/named
         - src/readlab/corpus/tables
         - src/readlab/corpus/words.py
+        - src/readlab/files.py
         - src/readlab/pipeline/stages/prepare.py
       outs:
         - results/corpus/${key}/words.parquet
@@ -42,6 +43,8 @@ stages:
       - src/readlab/corpus/leakage.py
       - src/readlab/corpus/treebank
       - src/readlab/corpus/words.py
+      - src/readlab/files.py
+      - src/readlab/pipeline/metrics.py
       - src/readlab/pipeline/stages/withhold.py
     outs: [results/treebank/withheld.csv, results/treebank/withheld.json]
     metrics:
@@ -60,6 +63,7 @@ stages:
         - conf/features
         - results/treebank/withheld.json
         - src/readlab/corpus/treebank
+        - src/readlab/files.py
         - src/readlab/parser/model
         - src/readlab/parser/training
         - src/readlab/pipeline/stages/train.py
@@ -79,8 +83,10 @@ stages:
         - ${treebank.test}
         - results/parser/${item}/model.zip
         - src/readlab/corpus/treebank
+        - src/readlab/files.py
         - src/readlab/parser/evaluation.py
         - src/readlab/parser/model
+        - src/readlab/pipeline/metrics.py
         - src/readlab/pipeline/stages/evaluate.py
       metrics:
         - metrics/parser/${item}/accuracy.json: {cache: false}
@@ -101,6 +107,7 @@ stages:
       - src/readlab/corpus/leakage.py
       - src/readlab/corpus/treebank
       - src/readlab/corpus/words.py
+      - src/readlab/files.py
       - src/readlab/parser/annotation.py
       - src/readlab/parser/model
       - src/readlab/pipeline/stages/annotate.py
@@ -141,6 +148,7 @@ stages:
       - src/readlab/corpus/controls.py
       - src/readlab/corpus/corpus.py
       - src/readlab/corpus/words.py
+      - src/readlab/pipeline/metrics.py
       - src/readlab/pipeline/stages/analyse.py
       - src/readlab/stats
     outs:
@@ -159,6 +167,7 @@ stages:
       deps:
         - data
         - results/checked.txt
+        - src/readlab/files.py
         - src/readlab/lm/revision.py
         - src/readlab/pipeline/stages/pin.py
       outs:
@@ -196,6 +205,7 @@ stages:
       - src/readlab/corpus/controls.py
       - src/readlab/corpus/corpus.py
       - src/readlab/corpus/words.py
+      - src/readlab/pipeline/metrics.py
       - src/readlab/pipeline/stages/analyse.py
       - src/readlab/stats
     outs:
@@ -218,6 +228,7 @@ stages:
         - src/readlab/corpus/controls.py
         - src/readlab/corpus/corpus.py
         - src/readlab/corpus/words.py
+        - src/readlab/pipeline/metrics.py
         - src/readlab/pipeline/stages/analyse.py
         - src/readlab/stats
       outs:

@@ -39,8 +39,6 @@ analysis:
         - syll_len
         - IC
         - SC
-        - surprisal
-        - retrieval
         measures:
         - FPRT
         - RPD
@@ -62,7 +60,6 @@ analysis:
         - IC
         - SC
         - surprisal
-        - retrieval
         measures:
         - FPRT
         - RPD
@@ -83,7 +80,6 @@ analysis:
         - word_freq
         - word_bifreq
         - syll_len
-        - IC
         - SC
         - surprisal
         - retrieval

@@ -5,7 +5,7 @@ parser:
     controls: &model
       kind: regression
       rows: [edge == 0]
-      standardize: [word_complex, word_freq, word_bifreq, syll_len, IC, SC, surprisal, retrieval]
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, IC, SC]
       measures: [FPRT, RPD, TFT]
       fitted_rows: ["{measure} > 0"]
       formula: >-
@@ -16,6 +16,7 @@ parser:
     # Tables 2 to 4, and 9.
     expectation:
       <<: *model
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, IC, SC, surprisal]
       formula: >-
         log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
         + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
@@ -25,6 +26,7 @@ parser:
     # Tables 5 to 8, and 10.
     memory:
       <<: *model
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, SC, surprisal, retrieval]
       fitted_rows: ["{measure} > 0", retrieval > 0]
       formula: >-
         log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + SC + surprisal

@@ -5,8 +5,7 @@ parser:
     first_pass_only: &model
       kind: regression
       rows: [edge == 0]
-      standardize:
-        [word_complex, word_freq, word_bifreq, syll_len, IC, SC, surprisal, retrieval, parse_time]
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, IC, SC, surprisal]
       measures: [FPRT]
       fitted_rows: ["{measure} > 0", FFP == 1]
       formula: >-
@@ -27,6 +26,7 @@ parser:
     # Retrieval cost, with the words at which nothing is retrieved.
     memory_all_rows:
       <<: *model
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, SC, surprisal, retrieval]
       measures: [FPRT, RPD, TFT]
       fitted_rows: ["{measure} > 0"]
       formula: >-
@@ -39,6 +39,7 @@ parser:
     # The whole time of a word's transitions, which is what the authors' program reports.
     elapsed_time:
       <<: *model
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, SC, surprisal, parse_time]
       measures: [FPRT, RPD, TFT]
       fitted_rows: ["{measure} > 0"]
       formula: >-

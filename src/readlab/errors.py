@@ -14,4 +14,5 @@ def unknown(kind: str, name: str, known: Iterable[object]) -> ReadlabError:
     nearest = get_close_matches(name.casefold(), choices, n=1)
     if nearest:
         return ReadlabError(f"There is no {kind} {name!r}. Did you mean {choices[nearest[0]]!r}?")
-    return ReadlabError(f"There is no {kind} {name!r}. Choose from: {', '.join(choices.values())}.")
+    listed = ", ".join(list(choices.values())[:60]) + (", ..." if len(choices) > 60 else "")
+    return ReadlabError(f"There is no {kind} {name!r}. Choose from: {listed}.")

@@ -41,7 +41,8 @@ def test_conditions_count_what_they_remove_and_a_missing_value_meets_none():
         ("rts > 0", "Did you mean 'rt'"),
         ("rt > print(1)", "holds numbers"),
         ("rt < 0", "No row meets"),
-        ("word == a or word == b", "No row meets"),
+        ("word != a and word != b", "There is no word"),
+        ("side > 5", "must hold numbers, and has text: 'near'"),
     ],
 )
 def test_a_faulty_condition_is_refused(corpus, condition, message):
@@ -52,6 +53,11 @@ def test_a_faulty_condition_is_refused(corpus, condition, message):
 def test_a_malformed_condition_is_refused_before_any_work():
     with pytest.raises(ValidationError, match="not a condition"):
         LogMeans(kind="log_means", measure="rt", by="side", rows=["rt = 3"])
+
+
+def test_a_mistyped_column_to_standardize_is_refused():
+    with pytest.raises(ValidationError, match="Did you mean 'length'"):
+        Regression(kind="regression", formula="y ~ length", measures=["y"], standardize=["lenght"])
 
 
 def test_z_scores_come_before_fitted_rows_which_see_the_raw_values(corpus):

@@ -57,3 +57,11 @@ def test_profiles_and_word_level_correlations_ignore_a_sentences_scale(corpus):
     metrics = LexicalCorrelations(kind="lexical_correlations", **options).run(scaled).metrics
     assert metrics["score/word_length/per_sentence"] == pytest.approx(1)
     assert metrics["score/word_length/per_word"] > 0.95
+
+
+def test_a_corpus_keeps_its_own_controls_and_an_undefined_statistic_is_counted(corpus):
+    words = corpus.words.assign(word_frequency=corpus.words["truth"])
+    analysis = FixationCorrelations(kind="fixation_correlations", predictors=["truth"], **SHARED)
+    table = analysis.run(Corpus(words, corpus.readings)).table.set_index(["predictor", "statistic"])
+    assert table["mean"]["word_frequency", "spearman"] == table["mean"]["truth", "spearman"]
+    assert table.loc[("truth", "partial"), ["n", "undefined"]].tolist() == [0, 40]

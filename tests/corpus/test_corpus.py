@@ -11,11 +11,11 @@ from readlab.errors import ReadlabError
 WORDS = as_words(["a b"])
 
 
-def readings(times, word_index=(1, 2)):
+def readings(times):
     rows = [
         (reader, 1, index, time)
         for reader, own in enumerate(times)
-        for index, time in zip(word_index, own, strict=True)
+        for index, time in enumerate(own, start=1)
     ]
     return pd.DataFrame(rows, columns=["reader", "sentence_id", "word_index", "TRT"])
 
@@ -25,9 +25,23 @@ def test_relative_fixation_counts_skips_but_not_readers_who_read_nothing():
     assert corpus.relative_fixation("TRT").tolist() == [0.125, 0.875]
 
 
-def test_a_reading_of_no_word_is_refused():
-    with pytest.raises(ReadlabError, match="word 3 of sentence 1"):
-        Corpus(WORDS, readings([(1, 2)], word_index=(1, 3))).joined()
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"word_index": [0, 1]}, r"Row 1 of the readings .* a word that the words lack"),
+        ({"sentence_id": ["1", "practice"]}, r"Row 2 .*sentence practice.* the words lack"),
+        ({"word_index": [1, 1]}, r"Row 2 .* repeats a reader's word"),
+        ({"word": ["a", "c"]}, r"Row 2 .* another word than in the words"),
+    ],
+)
+def test_readings_that_do_not_fit_the_words_are_refused(change, message):
+    with pytest.raises(ReadlabError, match=message):
+        Corpus(WORDS, readings([(1, 2)]).assign(**change)).checked()
+
+
+def test_readings_may_repeat_the_words_columns():
+    corpus = Corpus(WORDS, readings([(1, 2)]).assign(word=["a", "b"])).checked()
+    assert corpus.joined()["word"].tolist() == ["a", "b"]
 
 
 def test_length_counts_a_letter_with_its_marks_once():

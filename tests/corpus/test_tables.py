@@ -110,6 +110,16 @@ def test_a_failed_write_leaves_the_old_file(saved):
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
 
 
+def test_items_that_would_be_equal_as_numbers_stay_apart(saved):
+    table = read_table(saved("item,x\n1.1,1.50\n1.10,2.5\n"))
+    assert table.to_dict("list") == {"item": ["1.1", "1.10"], "x": [1.5, 2.5]}
+
+
+def test_a_table_saved_as_txt_is_not_taken_for_prose(saved):
+    words = read_words(saved("Sentence ID\tWord Index\tWord\n1\t1\tThe\n", "words.txt"))
+    assert words["word"].tolist() == ["The"]
+
+
 def test_text_has_a_sentence_a_line(saved):
     words = read_words(saved("The  cat\r\n\r\nIt ran.\r\n", "text.txt"))
     assert words.to_numpy().tolist() == [[1, 1, "The"], [1, 2, "cat"], [2, 1, "It"], [2, 2, "ran."]]

@@ -18,11 +18,12 @@ STAGES = {
     if name not in ("compose", "check", "track")
 }
 # Plumbing that computes no figure.
-PLUMBING = ["errors.py", "files.py", "settings.py", "pipeline/project.py"]
+PLUMBING = ["errors.py", "settings.py", "pipeline/project.py"]
 # Imported for the sake of other callers, and never run by the stage.
 UNUSED = {
     "train": ["corpus/leakage.py", "corpus/words.py"],
-    "parse": ["parser/annotation.py", "corpus/leakage.py"],
+    "parse": ["parser/annotation.py", "corpus/leakage.py", "files.py"],
+    "score": ["files.py"],
 }
 
 

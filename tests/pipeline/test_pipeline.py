@@ -86,6 +86,7 @@ def test_each_k_and_each_model_is_a_run_with_its_figures_and_provenance(tmp_path
     assert sorted(by_name) == sorted({"lm toy", "contrast of language models", *widths})
     child, parent = by_name["parser paper, k=3"], by_name["parser paper"]
     assert (child.data.params["k"], child.data.params["features"]) == ("3", "paper")
+    assert child.data.params["analysis.simulated.effects.formula"].startswith("log(TRT) ~ length")
     assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
     assert (
         child.data.tags["git_commit"] == run("git", "rev-list", "--max-parents=0", "HEAD").strip()
@@ -97,7 +98,7 @@ def test_each_k_and_each_model_is_a_run_with_its_figures_and_provenance(tmp_path
     assert set(table["k"]) == {3}
     t = child.data.metrics["simulated/effects/TRT/surprisal/t"]
     assert t == pytest.approx(table["statistic"]["surprisal"], rel=1e-5)
-    assert [m.step for m in client.get_metric_history(parent.info.run_id, "uas")] == [1, 3, 10]
+    assert [m.step for m in client.get_metric_history(parent.info.run_id, "by_k/uas")] == [1, 3, 10]
     assert 0 < by_name["lm toy"].data.metrics["simulated/importance/word_length/spearman"] < 1
     assert list(Path("mlruns").rglob("effects.csv"))
 
@@ -134,6 +135,7 @@ def test_an_edit_of_conf_is_never_silently_ignored():
 
 def test_a_mistyped_value_stops_the_run_before_any_work():
     with edited("params.yaml", lambda text: text.replace("kind: regression", "kind: regresion")):
+        assert "Run `dvc repro`" in run("readlab", "results", succeeds=False)
         output = run("dvc", "repro", succeeds=False)
     assert "analysis.parser.simulated.effects" in output
     assert stages_run(output) == {"check"}

@@ -10,8 +10,8 @@ import pandas as pd
 from pydantic import AfterValidator
 
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import with_columns
-from readlab.errors import ReadlabError
+from readlab.corpus.words import with_columns, with_numbers
+from readlab.errors import ReadlabError, unknown
 from readlab.settings import Settings
 
 _COMPARISONS = {
@@ -76,22 +76,26 @@ def select(table: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, di
 
     A missing value meets no condition. A condition is data: nothing in it is evaluated.
     """
+    kept = pd.Series(True, index=table.index)
     removed = {}
     for condition in conditions:
-        name, comparison, text = _parts(condition)
-        column = with_columns(table, [name])[name]
-        kept = column.notna() & _COMPARISONS[comparison](column, _value(text, column))
+        meets = _meets(table, *_parts(condition))
+        removed[f"not {condition}"] = int((kept & ~meets).sum())
+        kept &= meets
         if not kept.any():
             raise ReadlabError(f"No row meets the condition {condition!r}.")
-        removed[f"not {condition}"] = int((~kept).sum())
-        table = table[kept]
-    return table, removed
+    return table[kept], removed
 
 
-def _value(text: str, column: pd.Series) -> str | float:
-    if not pd.api.types.is_numeric_dtype(column):
-        return text.strip("'\"")
-    try:
-        return float({"true": "1", "false": "0"}.get(text.lower(), text))
-    except ValueError:
-        raise ReadlabError(f"{column.name} holds numbers, and {text!r} is not one.") from None
+def _meets(table: pd.DataFrame, name: str, comparison: str, text: str) -> pd.Series:
+    # Text has no order: as text, trial 10 would come before trial 5.
+    column = (with_columns if comparison in ("==", "!=") else with_numbers)(table, [name])[name]
+    value: str | float
+    if pd.api.types.is_numeric_dtype(column):
+        try:
+            value = float({"true": "1", "false": "0"}.get(text.lower(), text))
+        except ValueError:
+            raise ReadlabError(f"{name} holds numbers, and {text!r} is not one.") from None
+    elif not column.eq(value := text.strip("'\"")).any():
+        raise unknown(name, value, column.dropna().unique())
+    return column.notna() & _COMPARISONS[comparison](column, value)

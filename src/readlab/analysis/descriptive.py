@@ -8,7 +8,7 @@ from pydantic import Field
 
 from readlab.analysis.base import Analysis, Result, select
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY, with_columns
+from readlab.corpus.words import KEY, with_columns, with_numbers
 from readlab.errors import ReadlabError
 
 
@@ -22,7 +22,7 @@ class Listing(Analysis):
         return self.show
 
     def run(self, corpus: Corpus) -> Result:
-        return Result(_chosen(self, corpus.words)[[*KEY, "word", *self.show]])
+        return Result(_chosen(self, corpus.words, [])[[*KEY, "word", *self.show]])
 
 
 class LogMeans(Analysis):
@@ -36,7 +36,7 @@ class LogMeans(Analysis):
         return [self.measure, self.by]
 
     def run(self, corpus: Corpus) -> Result:
-        table = _chosen(self, corpus.joined())
+        table = _chosen(self, corpus.joined(), [self.measure])
         if (table[self.measure] <= 0).any():
             raise ReadlabError(f"0 has no logarithm: add '{self.measure} > 0' to rows.")
         logs = table[self.measure].transform(np.log).groupby(table[self.by])
@@ -59,7 +59,7 @@ class WordCorrelations(Analysis):
         return [column for pair in self.pairs for column in pair]
 
     def run(self, corpus: Corpus) -> Result:
-        words = _chosen(self, corpus.words)
+        words = _chosen(self, corpus.words, self.reads())
         rows = []
         metrics: dict[str, float] = {}
         for x, y in self.pairs:
@@ -88,7 +88,7 @@ class PairedTest(Analysis):
     def run(self, corpus: Corpus) -> Result:
         from scipy.stats import ttest_1samp
 
-        words = _chosen(self, corpus.words)
+        words = _chosen(self, corpus.words, self.values)
         first, second = (
             select(words, [f"{self.factor} == {level}"])[0].groupby(self.by)[self.values].mean()
             for level in self.levels
@@ -108,5 +108,5 @@ class PairedTest(Analysis):
         return Result(pd.DataFrame(rows), metrics)
 
 
-def _chosen(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
-    return select(with_columns(table, analysis.reads()), analysis.rows)[0]
+def _chosen(analysis: Analysis, table: pd.DataFrame, numbers: list[str]) -> pd.DataFrame:
+    return select(with_numbers(with_columns(table, analysis.reads()), numbers), analysis.rows)[0]

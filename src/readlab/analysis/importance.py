@@ -12,9 +12,14 @@ from readlab.analysis.base import Analysis, Result, select
 from readlab.analysis.noise_ceiling import noise_ceiling
 from readlab.corpus.controls import word_frequency, word_length
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY, with_columns
+from readlab.corpus.words import KEY, with_columns, with_numbers
 from readlab.errors import unknown
-from readlab.stats.correlation.sentences import bootstrap_interval, correlate
+from readlab.stats.correlation.sentences import (
+    FIGURES,
+    UndefinedError,
+    bootstrap_interval,
+    correlate,
+)
 
 HUMAN = "relative_fixation"
 CONTROLS = ["word_length", "word_frequency"]
@@ -22,7 +27,7 @@ CONTROLS = ["word_length", "word_frequency"]
 
 class ImportanceAnalysis(Analysis):
     """The words gain `relative_fixation` from `measure`, `word_length`, and `word_frequency` in
-    `language`."""
+    `language`, unless they have columns of those names."""
 
     measure: str
     language: str
@@ -33,16 +38,17 @@ class ImportanceAnalysis(Analysis):
         return [self.measure, *self.predictors]
 
     def _words(self, corpus: Corpus) -> pd.DataFrame:
-        words = corpus.words.assign(
-            relative_fixation=corpus.relative_fixation(self.measure),
-            word_length=word_length(corpus.words["word"]),
-            word_frequency=word_frequency(corpus.words["word"], self.language),
-        )
-        return select(words, self.rows)[0]
+        derived = {
+            HUMAN: lambda _: corpus.relative_fixation(self.measure),
+            "word_length": lambda words: word_length(words["word"]),
+            "word_frequency": lambda words: word_frequency(words["word"], self.language),
+        }
+        lacking = {name: how for name, how in derived.items() if name not in corpus.words}
+        return select(corpus.words.assign(**lacking), self.rows)[0]
 
     def _normalised(self, words: pd.DataFrame) -> pd.DataFrame:
         """Importances as multiples of their sentence's mean, to compare across sentences."""
-        importances = with_columns(words, self.predictors)[[HUMAN, *self.predictors]]
+        importances = with_numbers(words, self.predictors)[[HUMAN, *self.predictors]]
         return importances / importances.groupby(words["sentence_id"]).transform("mean")
 
 
@@ -65,14 +71,17 @@ class FixationCorrelations(ImportanceAnalysis):
                 variants |= {"kl": {"method": "kl"}, "partial": {"controls": CONTROLS}}
             for name, options in variants.items():
                 options = {"permutations": 0, "seed": self.seed} | options
-                figures = correlate(words, HUMAN, predictor, **options).to_dict()
+                try:
+                    figures = correlate(words, HUMAN, predictor, **options).to_dict()
+                except UndefinedError:
+                    figures = {"n": 0, "undefined": words["sentence_id"].nunique()}
                 rows.append({"predictor": predictor, "statistic": name, **figures})
         shares = corpus.fixation_shares(self.measure).merge(words[KEY])
         for name, r in zip(
             ("split_half", "ceiling"), noise_ceiling(shares, self.seed), strict=True
         ):
             rows.append({"predictor": "readers", "statistic": name, "mean": r})
-        table = pd.DataFrame(rows)
+        table = pd.DataFrame(rows).reindex(columns=["predictor", "statistic", *FIGURES])
         shuffled = table.dropna(subset="permutation").set_index("predictor")["permutation"]
         metrics = dict(
             zip(table["predictor"] + "/" + table["statistic"], table["mean"], strict=True)

@@ -1,13 +1,13 @@
 """A mixed model of reading times, for one measure or several."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from readlab.analysis.base import Analysis, Condition, Result, condition_columns, select
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import with_columns
+from readlab.corpus.words import with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.fitting import fit
 from readlab.stats.formula import columns_of
@@ -27,6 +27,13 @@ class Regression(Analysis):
     fitted_rows: list[Condition] = Field(default_factory=list)
     report: list[str] = Field(default_factory=list)
 
+    @model_validator(mode="after")
+    def _standardizes_its_own_columns(self) -> Self:
+        columns = self.reads()
+        for name in set(self.standardize).difference(columns):
+            raise unknown("formula column", name, columns)
+        return self
+
     def reads(self) -> list[str]:
         return [
             column
@@ -35,9 +42,9 @@ class Regression(Analysis):
         ]
 
     def run(self, corpus: Corpus) -> Result:
-        table, removed = select(with_columns(corpus.joined(), self.reads()), self.rows)
-        scaled = [name for name in self.standardize if name in self.reads()]
-        standardized = table.assign(**{name: _z_scores(table[name]) for name in scaled})
+        table = with_numbers(with_columns(corpus.joined(), self.reads()), self.standardize)
+        table, removed = select(table, self.rows)
+        standardized = table.assign(**{name: _z_scores(table[name]) for name in self.standardize})
         tables = []
         metrics: dict[str, float] = {}
         for measure in self.measures:
@@ -77,6 +84,6 @@ class Regression(Analysis):
 
 
 def _z_scores(column: pd.Series) -> pd.Series:
-    if not pd.api.types.is_numeric_dtype(column) or column.nunique() < 2:
-        raise ReadlabError(f"Cannot standardize {column.name!r}: it must hold numbers that vary.")
+    if column.nunique() < 2:
+        raise ReadlabError(f"Cannot standardize {column.name!r}: it is constant.")
     return (column - column.mean()) / column.std()

@@ -25,6 +25,9 @@ def sweep(
     if "k" in predictors:
         by_width = {int(k): predictors[predictors["k"] == k] for k in predictors["k"].unique()}
     added = {str(column).casefold() for column in predictors.columns.difference(KEY)}
+    for column in [*corpus.words, *corpus.readings]:
+        if str(column).casefold() in added:
+            raise ReadlabError(f"The corpus has a column {column!r}, as the model does. Rename it.")
     for name, analysis in analyses.items():
         log.info("Analysing %s", name)
         try:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.words import KEY, with_columns
-from readlab.errors import ReadlabError
+from readlab.corpus.words import KEY, as_words, refuse_rows, with_columns, with_numbers
 
 
 @dataclass(frozen=True)
@@ -16,20 +16,33 @@ class Corpus:
     words: pd.DataFrame
     readings: pd.DataFrame
 
+    def checked(self) -> "Corpus":
+        """The corpus, if each reading is of one of its words and occurs once.
+
+        Columns of the readings that only repeat the words' are dropped.
+        """
+        words, readings = as_words(self.words), with_columns(self.readings, ["reader", *KEY])
+        with_numbers(readings, ["word_index"])
+        if is_numeric_dtype(words["sentence_id"]) != is_numeric_dtype(readings["sentence_id"]):
+            words, readings = (t.astype({"sentence_id": "str"}) for t in (words, readings))
+        row = pd.MultiIndex.from_frame(words[KEY]).get_indexer(
+            pd.MultiIndex.from_frame(readings[KEY])
+        )
+        refuse_rows(readings, "readings", readings["reader"].isna(), "has no reader")
+        refuse_rows(readings, "readings", row < 0, "is of a word that the words lack")
+        repeats = readings.duplicated([*_trial(readings), "word_index"])
+        fault = "repeats a reader's word. Tell rereadings apart in a column `trial`"
+        refuse_rows(readings, "readings", repeats, fault)
+        shared = words.columns.intersection(readings.columns).difference(KEY)
+        for name in shared:
+            own, theirs = readings[name], words[name].iloc[row].set_axis(readings.index)
+            differs = own.ne(theirs) & (own.notna() | theirs.notna())
+            refuse_rows(readings, "readings", differs, f"has another {name} than in the words")
+        return Corpus(words, readings.drop(columns=shared))
+
     def joined(self) -> pd.DataFrame:
         """Every reading, once, with its word's columns."""
-        shared = self.words.columns.intersection(self.readings.columns).difference(KEY)
-        if len(shared):
-            raise ReadlabError(f"Both the words and the readings have a column {shared[0]!r}.")
-        table = self.readings.merge(self.words, on=KEY, how="left", validate="many_to_one")
-        strays = table[table["word"].isna()]
-        if len(strays):
-            sentence, index = strays[KEY].iloc[0]
-            raise ReadlabError(
-                f"{len(strays)} readings are of words that the corpus lacks, the first of "
-                f"word {index} of sentence {sentence}."
-            )
-        return table
+        return self.readings.merge(self.words, on=KEY, how="left", validate="many_to_one")
 
     def relative_fixation(self, measure: str) -> pd.Series:
         """Each word's `fixation_shares`, averaged (Hollenstein and Beinborn 2021, section 2.1)."""
@@ -42,11 +55,13 @@ class Corpus:
         A skipped word counts as 0, whether its time is 0, missing or has no row. A trial with no
         time on any word is left out.
         """
-        readings = with_columns(self.readings, [measure])
-        trial = [name for name in ("reader", "trial", "sentence_id") if name in readings]
+        readings = with_numbers(self.readings, [measure])
+        trial = _trial(readings)
         total = readings.groupby(trial)[measure].transform("sum")
         shares = readings[[*trial, "word_index"]].assign(share=readings[measure] / total)[total > 0]
         every_word = shares[trial].drop_duplicates().merge(self.words[KEY], on="sentence_id")
-        if shares.duplicated([*trial, "word_index"]).any():
-            raise ReadlabError("A reader has two rows for a word. Tell them apart in `trial`.")
         return every_word.merge(shares, how="left").fillna({"share": 0})
+
+
+def _trial(readings: pd.DataFrame) -> list[str]:
+    return [name for name in ("reader", "trial", "sentence_id") if name in readings]

@@ -1,5 +1,6 @@
 """Words from whatever a command is given: text, a word table or a treebank."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -22,7 +23,9 @@ def read_words(path: str | Path) -> pd.DataFrame:
     else:
         words = read_text(path)
         # Spreadsheets give tab-separated tables the extension .txt.
-        if "word_index" in words[:2000].casefold():
+        if re.search(
+            r"word_index|word index\W*[\t,;|]|[\t,;|]\W*word index", words[:2000], re.IGNORECASE
+        ):
             words = read_table(path)
     try:
         return as_words(words)

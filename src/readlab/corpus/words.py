@@ -21,12 +21,13 @@ def as_words(words: pd.DataFrame | Iterable[str] | str) -> pd.DataFrame:
     if words.empty:
         raise ReadlabError("The input has no words.")
     for column in KEY:
-        _refuse(words, words[column].isna(), f"has no {column}")
-    if not pd.api.types.is_numeric_dtype(words["word_index"]):
-        raise ReadlabError("word_index must hold numbers: each word's position in its sentence.")
+        refuse_rows(words, "words", words[column].isna(), f"has no {column}")
+    with_numbers(words, ["word_index"])
     text = words["word"].astype("str")
-    _refuse(words, text.isna() | (text.str.strip() == ""), "has an empty word")
-    _refuse(words, words.duplicated(KEY), "repeats an earlier row's sentence_id and word_index")
+    refuse_rows(words, "words", text.isna() | (text.str.strip() == ""), "has an empty word")
+    refuse_rows(
+        words, "words", words.duplicated(KEY), "repeats an earlier row's sentence_id and word_index"
+    )
     return words.assign(word=text)
 
 
@@ -48,6 +49,18 @@ def with_columns(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return table
 
 
+def with_numbers(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """`with_columns`, for columns that must hold numbers."""
+    table = with_columns(table, names)
+    for name in names:
+        if not pd.api.types.is_numeric_dtype(column := table[name]):
+            cells = column.dropna().astype("str")
+            strays = cells[pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()]
+            example = next(iter(strays if len(strays) else cells), "")
+            raise ReadlabError(f"The column {name!r} must hold numbers, and has text: {example!r}.")
+    return table
+
+
 def _plain(name: object) -> str:
     return "_".join(str(name).casefold().split())
 
@@ -61,10 +74,11 @@ def _split(sentences: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEY, "word"])
 
 
-def _refuse(words: pd.DataFrame, bad: pd.Series, fault: str) -> None:
+def refuse_rows(table: pd.DataFrame, name: str, bad: pd.Series | np.ndarray, fault: str) -> None:
+    """Name the first `bad` row of a table that has the words' key, and say what is wrong."""
     if bad.any():
-        row = int(np.argmax(bad.to_numpy(dtype=bool)))
-        sentence, index = (words[column].iloc[row] for column in KEY)
+        row = int(np.argmax(np.asarray(bad, dtype=bool)))
+        sentence, index = (table[column].iloc[row] for column in KEY)
         raise ReadlabError(
-            f"Row {row + 1} of the words (sentence {sentence}, word {index}) {fault}."
+            f"Row {row + 1} of the {name} (sentence {sentence}, word {index}) {fault}."
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from readlab.errors import ReadlabError
 from readlab.lm.revision import exact_revision
@@ -62,7 +63,7 @@ def load_language_model(
             **options,
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).splitlines()[0]
         raise ReadlabError(f"Cannot load {name} as a language model: {cause}") from error
     if report["missing_keys"]:

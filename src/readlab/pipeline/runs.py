@@ -1,7 +1,9 @@
 """Finished results, arranged as runs: one per model, with a child for each beam width."""
 
 import csv
+import hashlib
 import io
+import os
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +13,7 @@ import yaml
 
 from readlab.lm.settings import Method
 from readlab.pipeline import project
+from readlab.pipeline.metrics import read_metrics, width_label
 
 
 @dataclass
@@ -31,26 +34,34 @@ def collect_runs(params: dict[str, Any]) -> list[Run]:
     tags = {"data_version": data_version(), "simulated": str(params["simulated"]).lower()}
     suffix = " (simulated)" if params["simulated"] else ""
     runs = []
+
+    def new_run(name: str, family: str, settings: dict[str, Any], widths: list[int]) -> Run:
+        settings = _flat(settings | {"analysis": params["analysis"][family]})
+        children = {k: Run(f"{name}, k={k}{suffix}", settings | {"k": k}, tags) for k in widths}
+        return Run(name + suffix, settings, tags, children=children)
+
     for parser in plan["parsers"]:
-        settings = {"parser": parser, **params["parser"][parser], "unit": params["beam"]["unit"]}
-        settings |= {f"treebank.{key}": value for key, value in params["treebank"].items()}
-        settings |= {f"retrieval.{key}": x for key, x in params["beam"]["retrieval"].items()}
-        run = Run(f"parser {parser}{suffix}", settings, tags)
-        run.children = {
-            k: Run(f"parser {parser}, k={k}{suffix}", settings | {"k": k}, tags)
-            for k in params["beam"]["k"]
+        settings = {
+            "parser": parser,
+            **params["parser"][parser],
+            "model_sha256": hashlib.sha256(project.model_file(parser).read_bytes()).hexdigest(),
+            "treebank": params["treebank"],
+            **{key: value for key, value in params["beam"].items() if key != "k"},
         }
+        run = new_run(f"parser {parser}", "parser", settings, params["beam"]["k"])
         run.tables["withheld.csv"] = project.WITHHELD.read_text(encoding="utf-8")
         _add_metrics(run, project.WITHHELD_COUNTS, "treebank/")
         _add_metrics(run, project.metrics_file("parser", parser, "accuracy"), "")
         runs.append(_with_analyses(run, "parser", parser, plan["parsed"]))
-    for lm in plan["lms"]:
-        revision = project.revision_file(lm).read_text()
-        settings = {"lm": lm, **Method().model_dump(), **params["lm"][lm], "revision": revision}
-        run = Run(f"lm {lm}{suffix}", settings, tags)
+    lms = {
+        lm: Method().model_dump() | settings | {"revision": project.revision_file(lm).read_text()}
+        for lm, settings in params["lm"].items()
+    }
+    for lm, settings in lms.items():
+        run = new_run(f"lm {lm}", "lm", {"lm": lm, **settings}, [])
         runs.append(_with_analyses(run, "lm", lm, plan["scored"]))
     if plan["contrasted"]:
-        run = Run(f"contrast of language models{suffix}", {"lms": plan["lms"]}, tags)
+        run = new_run("contrast of language models", "contrast", {"lms": lms}, [])
         runs.append(_with_analyses(run, "contrast", "lms", plan["contrasted"]))
     return runs
 
@@ -72,8 +83,16 @@ def provenance() -> dict[str, str]:
         "git_commit": commit,
         "git_dirty": str(bool(edits)).lower(),
         "mlflow.source.git.commit": commit,
-        "mlflow.source.name": "dvc repro",
+        "mlflow.source.name": "dvc.yaml",
+        "dvc_experiment": os.environ.get("DVC_EXP_NAME", "none"),
     }
+
+
+def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, x in settings.items():
+        flat |= _flat(x, f"{prefix}{key}.") if isinstance(x, dict) else {prefix + key: x}
+    return flat
 
 
 def _with_analyses(run: Run, family: str, variant: str, corpora: list[str]) -> Run:
@@ -88,9 +107,9 @@ def _with_analyses(run: Run, family: str, variant: str, corpora: list[str]) -> R
 
 
 def _add_metrics(run: Run, path: Path, prefix: str) -> None:
-    _, metrics = project.read_metrics(path)
+    metrics = read_metrics(path)
     for k, target in [(None, run), *run.children.items()]:
-        figures = metrics.get(project.width_label(k), {})
+        figures = metrics.get(width_label(k), {})
         target.metrics |= {prefix + name: value for name, value in figures.items()}
 
 

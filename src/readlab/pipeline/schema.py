@@ -92,6 +92,8 @@ class Configuration(Settings):
                 )
         for corpus in self.analysis["contrast"].keys() - self.analysis["lm"].keys():
             raise ReadlabError(f"analysis.contrast.{corpus} needs analysis.lm.{corpus} beside it.")
+        if self.analysis["contrast"] and not self.lm:
+            raise ReadlabError("With no language model, leave out the analyses that contrast them.")
         return self
 
 

@@ -1,7 +1,9 @@
 """The headline figures of a project's results, as text."""
 
 import pandas as pd
+from dvc.repo import Repo
 
+from readlab.errors import ReadlabError
 from readlab.pipeline.project import read_params
 from readlab.pipeline.runs import Run, collect_runs
 
@@ -11,7 +13,11 @@ HEADLINES = {"uas", "las", "t", "r", "spearman", "permutation", "partial", "ceil
 
 def summary() -> str:
     """For each model its figures, with a column per beam width, and any fit that failed."""
-    return "\n\n".join(map(_describe, collect_runs(read_params())))
+    params = read_params()
+    with Repo() as repo:
+        if outdated := repo.status().keys() - {"track"}:
+            raise ReadlabError(f"The results are outdated ({min(outdated)}). Run `dvc repro`.")
+    return "\n\n".join(map(_describe, collect_runs(params)))
 
 
 def _describe(run: Run) -> str:

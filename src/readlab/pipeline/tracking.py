@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import re
 import time
 from pathlib import Path
 
@@ -39,9 +40,11 @@ def log_runs(experiment: str, runs: list[Run], provenance: dict[str, str]) -> No
             store = _Store(client, _experiment_id(client, experiment, artifacts), provenance)
             logged = sum(map(store.add, runs))
     except MlflowException as error:
+        # The address of a server may hold a password.
+        cause = re.sub(r"://[^/@\s]*@", "://", error.message.splitlines()[0])
         raise ReadlabError(
-            f"MLflow did not take the runs ({error.error_code}). The results are kept: once its "
-            "store or server is available, `dvc repro` logs them."
+            "MLflow did not take the runs. The results are kept, and the next `dvc repro` tries "
+            f"again. The cause: {cause}"
         ) from error
     total = sum(1 + len(run.children) for run in runs)
     log.info("MLflow: logged %d runs; %d were there already.", logged, total - logged)
@@ -81,7 +84,8 @@ class _Store:
             self.client.set_terminated(parent)
         for k in sorted(digests.keys() - there.keys()):
             child = self._start(run.children[k], {PARENT: parent, "k": str(k)})
-            self._log_metrics(parent, run.children[k].metrics, step=k)
+            curves = {f"by_k/{name}": x for name, x in run.children[k].metrics.items()}
+            self._log_metrics(parent, curves, step=k)
             self.client.set_terminated(child)
             logged += 1
         return logged

@@ -8,14 +8,12 @@ from readlab.corpus.named.geco_zuco import read_geco, read_zuco
 from readlab.corpus.named.husain_2014 import read_relative_clauses
 from readlab.corpus.named.potsdam_allahabad import read_potsdam_allahabad
 from readlab.corpus.tables import read_table
-from readlab.corpus.words import KEY, as_words, with_columns
 from readlab.errors import ReadlabError, unknown
 
 
 def read_tables(folder: Path) -> Corpus:
     """A folder with words.csv and readings.csv."""
-    readings = with_columns(read_table(folder / "readings.csv"), ["reader", *KEY])
-    return Corpus(as_words(read_table(folder / "words.csv")), readings)
+    return Corpus(read_table(folder / "words.csv"), read_table(folder / "readings.csv"))
 
 
 READERS: dict[str, Callable[[Path], Corpus]] = {
@@ -33,4 +31,7 @@ def read_corpus(name: str, folder: Path) -> Corpus:
         raise unknown("corpus format", name, READERS)
     if not folder.is_dir():
         raise ReadlabError(f"There is no folder {folder}. `readlab fetch` gets the public corpora.")
-    return READERS[name](folder)
+    try:
+        return READERS[name](folder).checked()
+    except ReadlabError as error:
+        raise ReadlabError(f"{folder}: {error}") from error

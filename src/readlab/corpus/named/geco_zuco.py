@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY, as_words
+from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
 
 FILES = "*-relfix-feats.csv"
@@ -43,7 +43,7 @@ def _pooled(folder: Path, *word_columns: str) -> Corpus:
     sentence_of_trial = pd.Series(pd.factorize(texts)[0] + 1, index=texts.index)
     rows["sentence_id"] = rows["trial"].map(sentence_of_trial)
     words = rows[[*KEY, "word", *word_columns]].drop_duplicates(KEY, ignore_index=True)
-    return Corpus(as_words(words), rows[["reader", "trial", *KEY, "TRT"]].reset_index(drop=True))
+    return Corpus(words, rows[["reader", "trial", *KEY, "TRT"]].reset_index(drop=True))
 
 
 def _read_reader(path: Path) -> pd.DataFrame:

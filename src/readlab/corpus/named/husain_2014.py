@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY, as_words
+from readlab.corpus.words import KEY
 
 COLUMNS = ["reader", "experiment", "item", "condition", "position", "text", "region", "rt"]
 # Subject (a, b) and object (c, d) relatives, with the authors' sum contrasts.
@@ -42,4 +42,4 @@ def read_relative_clauses(folder: Path) -> Corpus:
     words = words.merge(DESIGN, on="condition").sort_values(
         ["item", "condition", "word_index"], ignore_index=True
     )
-    return Corpus(as_words(words), table[["reader", *KEY, "rt"]].reset_index(drop=True))
+    return Corpus(words, table[["reader", *KEY, "rt"]].reset_index(drop=True))

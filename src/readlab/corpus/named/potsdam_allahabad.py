@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY, as_words
+from readlab.corpus.words import KEY
 from readlab.files import read_text
 
 EXPERIMENTS = ["hnd1", "hnd2"]
@@ -31,7 +31,7 @@ def read_potsdam_allahabad(folder: Path) -> Corpus:
     last = words.groupby("sentence_id")["word_index"].transform("max")
     words["edge"] = ((words["word_index"] == 1) | (words["word_index"] == last)).astype(int)
     words = words.merge(published.drop_duplicates(), on=KEY, how="left", validate="one_to_one")
-    return Corpus(as_words(words), readings.reset_index(drop=True))
+    return Corpus(words, readings.reset_index(drop=True))
 
 
 def _displayed_words(folder: Path) -> pd.DataFrame:

@@ -39,9 +39,7 @@ def _converted(cells: pd.Series, delimiter: str) -> pd.Series:
             truth = values.map({"true": True, "false": False})
             return truth.astype("boolean" if truth.hasnans else "bool")
         numbers = _decimals(values, delimiter)
-        # Sentences 1.1 and 1.10 are not the same sentence.
-        is_id = re.fullmatch(r"sentence.id", name, re.IGNORECASE)
-        if numbers is not None and not (is_id and (numbers % 1).any()):
+        if numbers is not None and not _are_names(given, numbers):
             return numbers
     # As in R, NA is a missing label, but a word may be spelled that way.
     return cells.mask(cells.isin([""] if _HOLDS_WORDS.search(name) else ["", "NA"]))
@@ -68,6 +66,14 @@ def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:
             "thousands separators."
         )
     return readings[usual]
+
+
+def _are_names(cells: pd.Series, numbers: pd.Series) -> bool:
+    """Whether decimals number things, as with the distinct items 1.1 and 1.10."""
+    fractions = numbers[numbers.mod(1) > 0]
+    if re.fullmatch(r"sentence.id", str(cells.name), re.IGNORECASE):
+        return len(fractions) > 0
+    return _all_match(cells, r"\d+\.\d{1,3}") and not fractions.is_unique
 
 
 def _all_match(cells: pd.Series, pattern: str) -> bool:

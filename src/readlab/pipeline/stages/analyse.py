@@ -11,6 +11,7 @@ from readlab.analysis.sweep import sweep
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY
 from readlab.pipeline import project
+from readlab.pipeline.metrics import Metrics, width_label, write_metrics
 
 
 def run(family: str, corpus: str, variant: str) -> None:
@@ -23,17 +24,17 @@ def run(family: str, corpus: str, variant: str) -> None:
     predictors = _predictors(family, corpus, variant)
 
     tables = defaultdict(list)
-    metrics: project.Metrics = defaultdict(dict)
+    metrics: Metrics = defaultdict(dict)
     for name, k, result in sweep(analyses, Corpus(words, readings), predictors):
         labels = {"corpus": corpus, family: variant} | ({} if k is None else {"k": k})
         table = result.table.assign(**labels)
         tables[name].append(table[[*labels, *result.table.columns]])
         for metric, value in result.metrics.items():
-            metrics[project.width_label(k)][f"{name}/{_plain(metric)}"] = value
+            metrics[width_label(k)][f"{name}/{_plain(metric)}"] = value
     for name, parts in tables.items():
         path = project.created(folder / "tables" / f"{name}.csv")
         pd.concat(parts).to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
-    project.write_metrics(project.metrics_file(family, variant, corpus), corpus, metrics)
+    write_metrics(project.metrics_file(family, variant, corpus), corpus, metrics)
 
 
 def _predictors(family: str, corpus: str, variant: str) -> pd.DataFrame:
@@ -49,5 +50,6 @@ def _predictors(family: str, corpus: str, variant: str) -> pd.DataFrame:
 
 
 def _plain(metric: str) -> str:
-    """MLflow takes few characters in a name, so (Intercept) becomes Intercept."""
-    return "/".join(re.sub(r"[^\w.-]+", "_", part).strip("_") for part in metric.split("/"))
+    """MLflow takes few characters in a name: (Intercept) becomes Intercept, and <5 becomes x3C5."""
+    metric = re.sub(r"\b\(", "_", metric).replace("(", "").replace(")", "")
+    return re.sub(r"[^\w./ -]|(?<=/)[./]", lambda odd: f"x{ord(odd[0]):X}", metric)

@@ -4,17 +4,16 @@ from readlab.corpus.treebank import read_treebank
 from readlab.parser.evaluation import evaluate
 from readlab.parser.model import load_model
 from readlab.pipeline import project
+from readlab.pipeline.metrics import Metrics, width_label, write_metrics
 
 
 def run(parser: str) -> None:
     params = project.read_params()
     model = load_model(project.model_file(parser))
     treebank = read_treebank(params["treebank"]["test"])
-    metrics: project.Metrics = {}
+    metrics: Metrics = {}
     for k in params["beam"]["k"]:
         scores = evaluate(model, treebank, k, from_text=params["parser"][parser]["from_text"])
-        metrics[project.width_label(k)] = {
-            name: scores[name] for name in ("uas", "las") if name in scores
-        }
+        metrics[width_label(k)] = {name: scores[name] for name in ("uas", "las") if name in scores}
     path = project.metrics_file("parser", parser, "accuracy")
-    project.write_metrics(path, params["treebank"]["name"], metrics)
+    write_metrics(path, params["treebank"]["name"], metrics)

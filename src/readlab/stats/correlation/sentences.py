@@ -6,11 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.words import KEY, with_columns
+from readlab.corpus.words import KEY, with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.correlation.measures import MEASURES, SPARE_WORDS
 
 BOOTSTRAP_DRAWS = 2000
+FIGURES = ("mean", "lower", "upper", "sd", "n", "undefined", "permutation")
+
+
+class UndefinedError(ReadlabError):
+    """No sentence has a value."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,7 @@ class Correlation:
 
     def to_dict(self) -> dict[str, float | None]:
         """The summary figures, with None for those that are undefined."""
-        names = ("mean", "lower", "upper", "sd", "n", "undefined", "permutation")
-        return {name: None if np.isnan(value := getattr(self, name)) else value for name in names}
+        return {name: None if np.isnan(x := getattr(self, name)) else x for name in FIGURES}
 
 
 def correlate(
@@ -68,9 +72,12 @@ def correlate(
     by_sentence = measured(None)
     defined = by_sentence.dropna().to_numpy()
     if not len(defined):
-        raise ReadlabError(
-            f"{method} of {x!r} and {y!r} is undefined in every sentence. Both must vary over at "
-            f"least {len(controls) + SPARE_WORDS if controls else 2} words (for kl, from 0 up)."
+        name, fewest = (
+            (f"partial {method}", len(controls) + SPARE_WORDS) if controls else (method, 2)
+        )
+        raise UndefinedError(
+            f"For {x!r} and {y!r}, {name} is undefined in every sentence. Both must vary over at "
+            f"least {fewest} words; for kl, {y!r} must be above 0."
         )
     random = np.random.default_rng(seed)
     lower, upper = bootstrap_interval(defined, random)
@@ -107,10 +114,7 @@ def _by_length(
     table: pd.DataFrame, columns: list[str]
 ) -> tuple[pd.Index, list[tuple[np.ndarray, np.ndarray]]]:
     """The sentences' ids; and per length, its sentences and (column, sentence, word) values."""
-    table = with_columns(table, ["sentence_id", *columns])
-    for name in columns:
-        if not pd.api.types.is_numeric_dtype(table[name]):
-            raise ReadlabError(f"The column {name!r} must hold numbers only.")
+    table = with_numbers(with_columns(table, ["sentence_id"]), columns)
     sentence, ids = pd.factorize(table["sentence_id"])
     if (sentence < 0).any():
         raise ReadlabError(f"Row {np.argmin(sentence) + 1} has no sentence_id.")
