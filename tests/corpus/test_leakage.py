@@ -53,6 +53,11 @@ def test_named_documents_are_left_out_whole(treebank, tmp_path):
     leaks.to_parquet(tmp_path / "leaks.parquet")
 
 
+def test_documents_can_be_left_out_without_stimuli(treebank):
+    assert find_leaks(treebank, None, ["*_1"])["sentence_id"].tolist() == ["news_1-1", "news_1-2"]
+    assert find_leaks(treebank, None).empty
+
+
 def test_a_pattern_that_matches_no_document_is_an_error(treebank):
     with pytest.raises(ReadlabError, match=r"matches 'news_3\*'"):
         find_leaks(treebank, ["Hello."], documents=["news_1", "news_3*"])

@@ -77,6 +77,15 @@ def test_bad_options_are_refused(trained, options, message):
         parse(trained("paper"), ["a dog"], **options)
 
 
+def test_another_script_is_refused_and_pseudo_words_get_a_warning(trained, caplog):
+    with pytest.raises(ReadlabError, match=r"in Devanagari script, and the model's .* in Latin"):
+        parse(trained("paper"), ["राम ने आम खाया ।"])
+    parse(trained("paper"), ["the dog saw राम", "12 ."])
+    assert not caplog.text
+    assert len(parse(trained("paper"), ["the slithy toves gimbled mimsily"])) == 5
+    assert "4 of 5 words are rare or absent" in caplog.text
+
+
 def test_a_whole_book_on_one_line_is_refused(trained):
     with pytest.raises(ReadlabError, match="Sentence 2 has 6,000 tokens"):
         parse(trained("paper"), ["a dog", "a dog " * 3000])

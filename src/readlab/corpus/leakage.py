@@ -20,7 +20,7 @@ _PIECE = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 def find_leaks(
     treebank: Treebank,
-    words: pd.DataFrame | Iterable[str],
+    words: pd.DataFrame | Iterable[str] | None,
     documents: Iterable[str] = (),
     threshold: float = 0.75,
 ) -> pd.DataFrame:
@@ -28,7 +28,8 @@ def find_leaks(
 
     The `reason` is "document" if the sentence's document matches a glob pattern in `documents`,
     else "equal" if it has a stimulus's words, else "near" if its `similarity` to a stimulus
-    reaches `threshold`. Case, punctuation and spelling variants are ignored.
+    reaches `threshold`. Case, punctuation and spelling variants are ignored. With None for
+    `words`, only the documents are left out.
     """
     if not 0 < threshold <= 1:
         raise ReadlabError(f"The threshold must be above 0 and at most 1, not {threshold}.")
@@ -39,10 +40,7 @@ def find_leaks(
             raise ReadlabError(f"No document of the treebank matches {pattern!r}.")
         named |= matched
 
-    words = as_words(words)
-    rows, text = sentence_rows(words), words["word"].to_numpy()
-    stimuli = [pieces(text[own]) for own in rows]
-    stimulus_ids = words["sentence_id"].iloc[[own[0] for own in rows]].tolist()
+    stimulus_ids, stimuli = ([], []) if words is None else _stimuli(as_words(words))
     index = SentenceIndex(stimuli)
     leaks = []
     for sentence in treebank:
@@ -62,6 +60,12 @@ def find_leaks(
     return table.convert_dtypes().astype(
         {"sentence_id": "str", "document": "str", "reason": "str", "similarity": float}
     )
+
+
+def _stimuli(words: pd.DataFrame) -> tuple[list[object], list[list[str]]]:
+    rows, text = sentence_rows(words), words["word"].to_numpy()
+    ids = words["sentence_id"].iloc[[own[0] for own in rows]].tolist()
+    return ids, [pieces(text[own]) for own in rows]
 
 
 def pieces(words: Iterable[str]) -> list[str]:

@@ -90,6 +90,7 @@ class Parser:
         """Parse each sentence with a beam of `k` states. `over` is how its times are aggregated."""
         if not isinstance(k, Integral) or not 1 <= k <= WIDEST_BEAM:
             raise ReadlabError(f"k must be a whole number from 1 to {WIDEST_BEAM:,}, not {k!r}.")
+        lexicon.check_language(tokens["form"])
         bounds = sentence_bounds(tokens)
         matrix = encode(tokens, self.columns, lexicon, bounds)
         tag, tags = pd.factorize(tokens["pos"], use_na_sentinel=False)
