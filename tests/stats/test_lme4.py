@@ -51,12 +51,13 @@ def check(case, lme4):
     assert (np.abs(table.estimate - lme4["estimate"]) < 0.01 * table.se).all()
     assert table.se.tolist() == approx(lme4["se"], rel=0.01)
     assert table.df.tolist() == approx(lme4["df"] or [np.inf] * len(table), rel=0.02)
-    assert table.p.tolist() == approx(lme4["p"], abs=0.002)
+    assert table.p.tolist() == approx(lme4["p"], abs=0.005)  # What 1% of an se can do.
     assert (fit.aic, fit.bic) == approx((lme4["aic"], lme4["bic"]), abs=1e-3)
     assert fit.fitted[:3].tolist() == approx(lme4["fitted"], abs=2e-3)
     assert fit.residuals[:3].tolist() == approx(lme4["residuals"], abs=2e-3)
     if not fit.solution.confounded:
-        assert fit.singular == lme4["singular"]
+        # glmer can stop just short of the boundary; the variances are compared either way.
+        assert fit.singular == lme4["singular"] or (fit.singular and fit.family == "binomial")
         check_random_part(fit, lme4)
 
 

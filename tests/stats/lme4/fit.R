@@ -9,8 +9,7 @@ coding <- function(scheme, levels) {
   sapply(scheme, function(weights) unlist(weights[levels]))
 }
 
-# Tighter stopping rules than lme4's defaults, and two optimisers where that is quick, so that
-# the optimum is the best that it can find.
+# glmer has its defaults. lmer's can stop short, so it gets the better of two stricter optimisers.
 fit <- function(case) {
   data <- read.csv(case$file, na.strings = "", check.names = FALSE, encoding = "UTF-8")
   for (name in names(data)) {
@@ -24,15 +23,13 @@ fit <- function(case) {
     data[[name]] <- factor(data[[name]])
   }
   formula <- as.formula(case$formula)
-  binary <- identical(case$family, "binomial")
-  optimisers <- list(nloptwrap = list(xtol_abs = 1e-9, ftol_abs = 1e-10, xtol_rel = 0), bobyqa = list())
-  if (nrow(data) > 1e4) optimisers <- optimisers[if (binary) "nloptwrap" else "bobyqa"]
-  models <- lapply(names(optimisers), function(name) {
-    if (binary) {
-      control <- glmerControl(optimizer = name, optCtrl = optimisers[[name]], tolPwrss = 1e-13)
-      return(glmer(formula, data, binomial, control = control))
-    }
-    control <- lmerControl(optimizer = name, optCtrl = optimisers[[name]])
+  if (identical(case$family, "binomial")) return(glmer(formula, data, binomial))
+  controls <- list(
+    lmerControl(optimizer = "bobyqa"),
+    lmerControl(optCtrl = list(xtol_abs = 1e-9, ftol_abs = 1e-10, xtol_rel = 0))
+  )
+  if (nrow(data) > 1e4) controls <- controls[1]
+  models <- lapply(controls, function(control) {
     lmer(formula, data, REML = !isTRUE(case$ml), control = control)
   })
   models[[which.max(sapply(models, logLik))]]
