@@ -46,6 +46,7 @@ def test_random_terms_can_be_tested_too():
     [
         ("y ~ x + a + (1 | reader) + (1 | item)", "not nested"),
         ("y ~ z + (x | reader) + (1 | word)", "not nested"),
+        ("(z | reader)", "repeats a random effect by reader"),
         ("I(2 * z)", "adds nothing"),
         ("log(rt) ~ z + x + (1 | reader) + (1 | item)", "only for one response"),
     ],

@@ -81,6 +81,12 @@ def test_two_encodings_of_a_level_are_one_and_two_spellings_are_pointed_out(capl
     assert "drink has both 'tea' and 'Tea ' as levels" in caplog.text
 
 
+@pytest.mark.parametrize("odd", ["", "s1 "])
+def test_a_blank_or_padded_reader_is_pointed_out(odd):
+    table = TABLE.assign(reader=("s" + TABLE.reader.astype(str)).mask(TABLE.index < 5, odd))
+    assert f"reader has the level {odd!r}" in readlab.fit(table, "y ~ (1 | reader)").warnings[0]
+
+
 def test_a_response_that_is_constant_within_groups_does_not_converge():
     fit = readlab.fit(TABLE.assign(y=np.sin(TABLE.reader)), "y ~ x + (1 | reader)")
     assert not fit.converged

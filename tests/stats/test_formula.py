@@ -60,6 +60,10 @@ def test_a_formula_cannot_run_code(term, tmp_path, monkeypatch):
         ("y ~ I(log(x) > 0)", "undefined"),
         ("y ~ poly(a, 2)", "more distinct values"),
         ("y ~ factor(cond, levels = c('low', 'mid'))", "leaves out the level 'High'"),
+        ("y ~ I(0 < x < 1)", "cannot be chained"),
+        ("y ~ I(cond == c('low', 'mid'))", "Use %in%"),
+        ("y ~ I(cond != 'Low')", "Did you mean 'low'"),
+        ("y ~ relevel(factor(item), 2)", "in quotes"),
         ("y ~ relevel(cond, 'high')", "Did you mean 'High'"),
         ("y ~ " + "(" * 300 + "x" + ")" * 300, "at most 200"),
         ("y ~ " + "+".join(["x"] * 300), "at most 200"),
@@ -135,6 +139,7 @@ def test_own_contrasts_go_by_level_name_or_else_by_level_order(weights):
     ("contrasts", "message"),
     [
         ({"cnd": "sum"}, "Did you mean 'cond'"),
+        ({"school": "sum"}, "no predictor in the formula called 'school'"),
         ({"cond": "summ"}, "Did you mean 'sum'"),
         ({"cond": {"low": 1, "mid": -1}}, "each level: High, low, mid"),
         ({"cond": [1, -1]}, "each level"),
@@ -153,6 +158,20 @@ def test_conditions_treat_missing_values_as_r_does():
     assert design("y ~ 1", table, where="x != 1 & g %in% c('b')").response.tolist() == [4]
     scaled = design("y ~ scale(x > 0)", table).predictors.fixed.values[:, 1]
     assert scaled == pytest.approx([0.5**0.5, -(0.5**0.5)])
+
+
+def test_a_number_selects_an_identifier_with_leading_zeros():
+    table = TABLE.assign(reader=TABLE.reader.map("{:02}".format))
+    assert design("y ~ 1", table, where="reader != 3").dropped == {"not reader != 3": 10}
+    assert len(design("y ~ 1", table, where="!(reader %in% c(3, 12))").response) == 100
+
+
+def test_a_row_is_dropped_only_if_a_variable_has_no_value_there():
+    table = TABLE.assign(previous=TABLE.x.mask(TABLE.item <= 2))
+    assert design("y ~ ifelse(item == 1, 0, previous)", table).dropped == {"missing previous": 12}
+    assert design("y ~ ifelse(is.na(previous), 0, previous)", table).dropped == {}
+    assert design("y ~ poly(previous, 2)", table).dropped == {"missing previous": 24}
+    assert len(design("y ~ 1", table, where="!is.na(previous)").response) == 96
 
 
 def test_levels_with_colons_stay_apart_in_an_interaction():

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from readlab.errors import ReadlabError
 from readlab.stats.comparison.predictive import log_predictive
 from readlab.stats.comparison.sweep import Models, named_formulas, random_numbers, sweep_table
-from readlab.stats.formula.design import Design, build_designs
+from readlab.stats.formula.design import Design, as_table, build_designs
 from readlab.stats.formula.factors import Contrasts, Factor, as_factor
 from readlab.stats.mixed.estimates import estimate
 from readlab.stats.mixed.result import Fit
@@ -44,7 +44,7 @@ def held_out_gain(
     """
     formulas = named_formulas(baseline, models)
     designs = build_designs(
-        table.reset_index(drop=True),
+        as_table(table).reset_index(drop=True),
         [baseline, *formulas.values()],
         family=family,
         contrasts=contrasts,

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def named_formulas(baseline: str, models: Models) -> dict[str, str]:
         models = {model: model for model in ([models] if isinstance(models, str) else models)}
     if not models:
         raise ReadlabError("Name at least one model to compare with the baseline.")
-    formulas = {name: m if "~" in m else f"{baseline} + {m}" for name, m in models.items()}
+    formulas = {name: m if "~" in m else _with_terms(baseline, m) for name, m in models.items()}
     response = read_formula(baseline).response
     for formula in formulas.values():
         if read_formula(formula).response != response:
@@ -53,6 +54,20 @@ def named_formulas(baseline: str, models: Models) -> dict[str, str]:
                 f"not {deparse(response)}."
             )
     return formulas
+
+
+def _with_terms(baseline: str, terms: str) -> str:
+    base = read_formula(baseline)
+    for added, bar in product(read_formula(f"{deparse(base.response)} ~ {terms}").bars, base.bars):
+        shared = {*map(frozenset, added.effects.terms)} & {*map(frozenset, bar.effects.terms)}
+        if {*added.by} == {*bar.by} and (
+            shared or (added.effects.intercept and bar.effects.intercept)
+        ):
+            raise ReadlabError(
+                f"{terms!r} repeats a random effect by {bar.group} that the baseline has. Add only "
+                f"what is new, as in (0 + x | {bar.group}), or give the model's whole formula."
+            )
+    return f"{baseline} + {terms}"
 
 
 def sweep_table(rows: list[dict[str, Any]], baseline: Design) -> pd.DataFrame:

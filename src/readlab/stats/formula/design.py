@@ -1,6 +1,6 @@
 """From a table and a formula to the arrays that a model is fitted to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -13,7 +13,7 @@ from readlab.stats.formula.coding import Matrix, Variables, model_matrix, scheme
 from readlab.stats.formula.factors import Contrasts, Factor, interact
 from readlab.stats.formula.syntax import Call, Name, Node, deparse, names_in, parse
 from readlab.stats.formula.terms import Bar, Formula, read_formula
-from readlab.stats.formula.values import Evaluator, column
+from readlab.stats.formula.values import Evaluator, column, is_missing
 
 FAMILIES = ("gaussian", "binomial")
 
@@ -123,15 +123,14 @@ def build_designs(
     family: str = "gaussian",
     contrasts: Contrasts | None = None,
     where: str | None = None,
-    also_needed: Iterable[str] = (),
+    also_needed: Sequence[str] = (),
 ) -> Iterator[Design]:
     """Yield a design for each formula, all on the rows that are complete for every one."""
-    if not isinstance(table, pd.DataFrame):
-        raise ReadlabError("The table comes first, as a pandas DataFrame, and the formula second.")
+    table = as_table(table)
     if family not in FAMILIES:
         raise unknown("family", family, FAMILIES)
     parsed = [read_formula(formula) for formula in formulas]
-    _check_contrasts(table, parsed, contrasts or {})
+    _check_contrasts(parsed, contrasts or {})
     needed = list(dict.fromkeys([*(name for f in parsed for name in f.columns), *also_needed]))
     for name in needed:
         column(table, name)
@@ -140,7 +139,8 @@ def build_designs(
         selected = _selected(table, where)
         dropped[f"not {where}"] = len(table) - int(selected.sum())
         table = table.loc[selected, needed]
-    rows, missing = complete_rows(table, needed)
+    nodes = [*(node for f in parsed for node in _nodes(f)), *map(Name, also_needed)]
+    rows, missing = complete_rows(Evaluator(table, {}), nodes)
     dropped = {reason: count for reason, count in (dropped | missing).items() if count}
     index = table.index[rows]
     if index.empty:
@@ -151,22 +151,38 @@ def build_designs(
         yield Design(encoder, family, encoder.encode(table, rows), response, trials, index, dropped)
 
 
-def complete_rows(table: pd.DataFrame, names: Iterable[str]) -> tuple[Rows, dict[str, int]]:
+def as_table(table: object) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame):
+        raise ReadlabError("The table comes first, as a pandas DataFrame, and the formula second.")
+    return table
+
+
+def complete_rows(evaluator: Evaluator, nodes: Iterable[Node]) -> tuple[Rows, dict[str, int]]:
     """The rows with every value, and the others counted under the first column that they lack."""
-    complete = np.ones(len(table), bool)
-    dropped = {}
-    for name in names:
-        lost = column(table, name).isna().to_numpy() & complete
-        if lost.any():
-            dropped[f"missing {name}"] = int(lost.sum())
-            complete &= ~lost
+    complete = np.ones(len(evaluator.table), bool)
+    dropped: dict[str, int] = {}
+    for node in dict.fromkeys(nodes):
+        for name in names_in(node):
+            lost = column(evaluator.table, name).isna().to_numpy() & complete
+            if lost.any() and not isinstance(node, Name):
+                # ifelse(first, 0, previous) has a value even where `previous` has none.
+                lost &= is_missing(evaluator.value(node))
+            if lost.any():
+                dropped[f"missing {name}"] = dropped.get(f"missing {name}", 0) + int(lost.sum())
+                complete &= ~lost
     return np.flatnonzero(complete) if dropped else slice(None), dropped
 
 
-def predictor_columns(formula: Formula, random: bool) -> list[str]:
+def predictor_nodes(formula: Formula, random: bool = True) -> list[Node]:
     bars = formula.bars if random else ()
-    nodes = _variables(formula, bars) + [node for bar in bars for node in bar.by]
-    return [name for node in nodes for name in names_in(node)]
+    return _variables(formula, bars) + [node for bar in bars for node in bar.by]
+
+
+def _nodes(formula: Formula) -> list[Node]:
+    match formula.response:
+        case Call("cbind", counts):
+            return [*counts, *predictor_nodes(formula)]
+    return [formula.response, *predictor_nodes(formula)]
 
 
 def describe(dropped: dict[str, int]) -> str:
@@ -178,11 +194,12 @@ def _variables(formula: Formula, bars: Iterable[Bar]) -> list[Node]:
     return [node for side in sides for term in side.terms for node in term]
 
 
-def _check_contrasts(table: pd.DataFrame, formulas: list[Formula], contrasts: Contrasts) -> None:
-    known = {deparse(node) for f in formulas for node in _variables(f, f.bars)}
+def _check_contrasts(formulas: list[Formula], contrasts: Contrasts) -> None:
+    nodes = [node for f in formulas for node in _variables(f, f.bars)]
+    known = [name for node in nodes for name in [deparse(node), *names_in(node)]]
     for name in contrasts:
         if name not in known:
-            column(table, name)
+            raise unknown("predictor in the formula called", name, known)
 
 
 def _selected(table: pd.DataFrame, where: str) -> np.ndarray:

@@ -31,7 +31,8 @@ class Call:
 Node = Name | Constant | Call
 
 _INFIX = {"~": 1, "|": 2, "||": 2, "&": 3, "+": 6, "-": 6, "*": 7, "/": 7, ":": 9, "^": 11}
-_INFIX |= dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], 5) | {"%in%": 8, "%%": 8}
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_INFIX |= dict.fromkeys(_COMPARISONS, 5) | {"%in%": 8, "%%": 8}
 _PREFIX = {"!": 4, "-": 10, "+": 10}
 _UNSPACED = {"/", "^", ":", "%%"}
 _LOGICAL = {"TRUE": True, "FALSE": False}
@@ -75,6 +76,15 @@ class _Parser:
         left = self._operand(depth)
         while _INFIX.get(operator := self._symbol(), 0) > weakest:
             self.tokens.pop()
+            if (
+                operator in _COMPARISONS
+                and isinstance(left, Call)
+                and left.function in _COMPARISONS
+            ):
+                raise ReadlabError(
+                    f"Comparisons cannot be chained, as in {self.text!r}. Join them with &, as in "
+                    "100 < rt & rt < 400."
+                )
             right = self.expression(_INFIX[operator] - (operator == "^"), depth + 1)
             left = Call(operator, (left, right))
         return left

@@ -1,5 +1,6 @@
 """The values of a formula's variables. Only the functions listed here can run."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from inspect import signature
@@ -14,6 +15,8 @@ from readlab.stats.formula.factors import Factor, Polynomials, as_factor
 from readlab.stats.formula.syntax import Call, Constant, Name, Node, deparse, is_short_logical
 
 MAX_DEGREE = 25
+
+log = logging.getLogger(__name__)
 
 
 def _truth(values: np.ndarray, missing: np.ndarray) -> pd.Series:
@@ -73,6 +76,7 @@ class Evaluator:
             "relevel": self._relevel,
             "as.numeric": lambda call, x: self._numbers(x, call.arguments[0]),
             "ifelse": self._ifelse,
+            "is.na": lambda call, x: pd.Series(is_missing(x)),
             **dict.fromkeys(("==", "!=", "%in%"), self._equal),
         }
 
@@ -182,6 +186,8 @@ class Evaluator:
         return factor.with_levels(labels)
 
     def _relevel(self, call: Call, x: Any, ref: Any) -> Factor:
+        if not isinstance(ref, str):  # R would take a number as a position, not as a level.
+            raise ReadlabError(f"In {deparse(call)}, put the reference level in quotes.")
         factor, (first,) = _to_factor(x), _labels(ref)
         if not self.learned.setdefault(call, first in factor.levels):
             raise unknown(f"level of {deparse(call.arguments[0])} called", first, factor.levels)
@@ -198,18 +204,43 @@ class Evaluator:
     def _equal(self, call: Call, left: Any, right: Any) -> pd.Series:
         if isinstance(left, str):
             left, right = right, left
+        if isinstance(right, list) and len(right) > 1 and call.function != "%in%":
+            raise ReadlabError(f"{deparse(call)} compares with several values. Use %in%.")
         if _is_text(left) and _is_text(right):
             first, second = _to_factor(left), _to_factor(right)
             same = first.codes == second.with_levels(first.levels).codes
             equal = _truth(same, (first.codes < 0) | (second.codes < 0))
         elif isinstance(right, str | list) or _is_text(left) or call.function == "%in%":
             factor = _to_factor(left)
-            equal = _truth(factor.with_levels(_labels(right)).codes >= 0, factor.codes < 0)
+            named = self._levels_named(call, factor, right)
+            equal = _truth(factor.with_levels(named).codes >= 0, factor.codes < 0)
         else:
             equal = _comparison(np.equal)(self._numbers(left, call), self._numbers(right, call))
         if call.function == "%in%":
             return equal.fillna(False)
         return ~equal if call.function == "!=" else equal
+
+    def _levels_named(self, call: Call, factor: Factor, constants: Any) -> list[str]:
+        """The levels that some constants stand for. The number 3 stands for "03" as well."""
+        levels = pd.Series(factor.levels, dtype=object)
+        numbers, named = pd.to_numeric(levels, errors="coerce"), []
+        for constant in constants if isinstance(constants, list) else [constants]:
+            (label,) = _labels(constant)
+            matches = levels == label
+            if not isinstance(constant, str):
+                matches |= numbers == float(constant)
+            if not matches.any() and call not in self.learned:
+                if call.function != "%in%":
+                    raise unknown(f"value in {deparse(call)} called", label, factor.levels[:200])
+                log.warning("No row has the value %r in %s.", label, deparse(call))
+            named += levels[matches].tolist()
+        self.learned[call] = True  # A later table need not have every value.
+        return named
+
+
+def is_missing(value: Any) -> np.ndarray:
+    missing = value.codes < 0 if isinstance(value, Factor) else np.asarray(pd.isna(value))
+    return np.asarray(missing.any(axis=1)) if missing.ndim > 1 else missing
 
 
 def column(table: pd.DataFrame, name: str) -> pd.Series:

@@ -13,10 +13,11 @@ from readlab.stats.formula.design import (
     Predictors,
     complete_rows,
     describe,
-    predictor_columns,
+    predictor_nodes,
 )
 from readlab.stats.formula.factors import lookalikes
 from readlab.stats.formula.syntax import deparse
+from readlab.stats.formula.values import Evaluator
 from readlab.stats.mixed.estimates import Estimates, on_one_thread
 from readlab.stats.mixed.summary import summarise
 
@@ -153,7 +154,9 @@ class Fit:
         every level does, and the table needs no grouping columns.
         """
         encoder = self.design.encoder
-        rows, _ = complete_rows(table, predictor_columns(encoder.formula, random))
+        rows, _ = complete_rows(
+            Evaluator(table, encoder.learned), predictor_nodes(encoder.formula, random)
+        )
         values = np.full(len(table), np.nan)
         if len(values[rows]):
             values[rows] = self._mean(self.linear_predictor(encoder.encode(table, rows, random)))
@@ -204,6 +207,10 @@ class Fit:
         for node, factor in self.design.encoder.factors.items():
             if alike := lookalikes(factor.levels if factor else []):
                 notes.append(f"{deparse(node)} has both {alike[0]!r} and {alike[1]!r} as levels.")
+        for group, by in {t.group: t.factor for t in self.design.predictors.random}.items():
+            # Case is not checked here, since it tells words apart.
+            if odd := [level for level in by.levels if not level or level != level.strip()]:
+                notes.append(f"{group} has the level {odd[0]!r}, which is blank or padded.")
         for name in self.collinear:
             is_constant = np.ptp(matrix.values[:, matrix.names.index(name)]) == 0
             cause = "constant in the rows used" if is_constant else "collinear with earlier terms"
