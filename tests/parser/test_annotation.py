@@ -24,7 +24,7 @@ ENGLISH = Tokeniser({"Dr.": ["Dr."], "cannot": ["can", "not"]}, ["n't", "'s"], [
         ("23,000.5.", "23,000.5 ."),
         ("a-b@example.org", "a-b@example.org"),
         ("--", "--"),
-        ("पढ़ी थी,", "पढ़ी थी ,"),
+        ("थी,", "थी ,"),
     ],
 )
 def test_a_word_is_split_by_its_own_spelling(word, tokens):
@@ -41,6 +41,19 @@ def test_the_tokeniser_follows_its_treebank(tmp_path):
     tokeniser = train_tokeniser(read_treebank(tmp_path))
     splits = [tokeniser.split(word) for word in ("डॉ.", "है.", "p-q", "p/q")]
     assert splits == [["डॉ."], ["है", "."], ["p", "-", "q"], ["p/q"]]
+
+
+def test_a_treebanks_slips_do_not_become_rules(tmp_path):
+    sentences = ["थी, V 0", "हुए... V 0", "no. N 0 / no D 1 / . P 1"] * 2
+    sentences += ["no D 0 / . P 1", "fine. A 0 / fine A 1"]
+    text = "".join(map(rows, sentences))
+    for word, count, feats in [("drivers", 1, "_"), ("lets", 4, "Typo=Yes"), ("cannots", 3, "_")]:
+        tokens = rows(f"{word[:-1]} N 0 / s P 1 {feats}")
+        text += (f"1-2\t{word}" + "\t_" * 8 + "\n" + tokens) * count
+    (tmp_path / "a.conllu").write_text(text, encoding="utf-8")
+    tokeniser = train_tokeniser(read_treebank(tmp_path))
+    assert tokeniser.known == {"cannots": ["cannot", "s"]}
+    assert tokeniser.split_region("पढ़ी थी,") == [[normal_form("पढ़ी")], ["थी", ","]]
 
 
 def test_the_tagger_supplies_tags_lemmas_and_chunks_for_unknown_words_too(trained):

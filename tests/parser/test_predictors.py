@@ -68,9 +68,26 @@ def test_parsed_trees_give_the_costs(trained):
     assert table["storage"].tolist() == [1, 1, 1, 0, 1, 0]
 
 
+def test_distances_are_in_words_where_rows_are_regions(trained):
+    regions = ["the old dog", "didn't saw", "a cat"]
+    words = pd.DataFrame({"sentence_id": 1, "word_index": range(3), "word": regions})
+    table = parse(trained("paper"), words)
+    assert (table["integration"].tolist(), table["storage"].tolist()) == ([1, 1, 0], [1, 0, 0])
+
+
+def test_a_sign_that_is_read_aloud_is_not_punctuation(trained):
+    table = parse(trained("paper"), ["the dog & the cat"], k=1)
+    assert table["surprisal_no_punctuation"][2] == table["surprisal"][2] > 0
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"k": 0}, "from 1 to"), ({"k": 2.5}, "whole number"), ({"unit": "bit"}, "mean 'bits'")],
+    [
+        ({"k": 0}, "from 1 to"),
+        ({"k": 2.5}, "whole number"),
+        ({"unit": "bit"}, "mean 'bits'"),
+        ({"threads": -1}, "1 or more"),
+    ],
 )
 def test_bad_options_are_refused(trained, options, message):
     with pytest.raises(ReadlabError, match=message):

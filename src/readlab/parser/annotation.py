@@ -69,16 +69,20 @@ def annotate_treebank(
 
 
 def tokenise(model: Model, words: pd.DataFrame) -> pd.DataFrame:
-    """Each token's `form`, with its `word` and its key. `words` must have passed `as_words`."""
+    """Each token's `form`, with its `word` and that word's key. `words` has passed `as_words`.
+
+    Where a row holds a region of several words, `word_part` says which of them has the token.
+    """
     order = np.concatenate(sentence_rows(words))
     codes, distinct = pd.factorize(words["word"])
-    splits = [model.tokeniser.split(word) for word in distinct.tolist()]
-    sizes = np.array([len(split) for split in splits])
+    regions = [model.tokeniser.split_region(word) for word in distinct.tolist()]
+    sizes = np.array([sum(map(len, region)) for region in regions])
     counts, firsts = sizes[codes[order]], (np.cumsum(sizes) - sizes)[codes[order]]
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    forms = [form for split in splits for form in split]
+    pairs = [(n, form) for own in regions for n, split in enumerate(own, start=1) for form in split]
+    (parts, forms), chosen = zip(*pairs, strict=True), np.repeat(firsts, counts) + within
     keys = words[[*KEY, "word"]].iloc[np.repeat(order, counts)].reset_index(drop=True)
-    return keys.assign(form=text_column(forms, np.repeat(firsts, counts) + within))
+    return keys.assign(word_part=np.array(parts)[chosen], form=text_column(forms, chosen))
 
 
 def _can_carry(model: Model, gold: pd.DataFrame) -> bool:

@@ -27,13 +27,16 @@ class Tokeniser:
     clitics: list[str]
     separators: list[str]
 
+    def split_region(self, text: str) -> list[list[str]]:
+        """The tokens of each word in `text`. A token that the treebank has with spaces is one."""
+        words = [text] if normal_form(text) in self.known else text.split()
+        return [self.split(word) for word in words]
+
     def split(self, word: str) -> list[str]:
-        """The tokens of a word, or of a region of several, in their normal spelling."""
+        """The tokens of a word, in their normal spelling."""
         before: list[str] = []
         after: list[str] = []
-        word = normal_form(word).strip()
-        if word not in self.known and len(parts := word.split()) > 1:
-            return [token for part in parts for token in self.split(part)]
+        word = normal_form(word)
         while word not in self.known and _ANY_MARK.search(word):
             clitic = next((c for c in self.clitics if word.lower().endswith(c)), "")
             if (mark := _LEADING.match(word)) and mark[0] != word:

@@ -8,14 +8,13 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.treebank.spelling import is_punctuation
 from readlab.corpus.words import KEY, as_words, sentence_rows, with_columns
 from readlab.errors import ReadlabError, unknown
 from readlab.parser.annotation import annotate
 from readlab.parser.model import Model, as_model
 from readlab.parser.model.compiled.beam import ENTROPY, PARSE_TIME, RETRIEVAL, SURPRISAL
 from readlab.parser.model.tokens import flagged, sentence_bounds, sentence_numbers
-from readlab.parser.predictors.locality import locality_costs, word_starts
+from readlab.parser.predictors.locality import is_unread, locality_costs, word_starts
 from readlab.parser.predictors.retrieval import Retrieval
 
 __all__ = ["Retrieval", "gold_costs", "parse", "parse_trees"]
@@ -56,7 +55,7 @@ def parse(
     lasts = np.append(starts[1:], len(tokens)) - 1
     surprisal = measures[:, SURPRISAL] / _NATS_IN[unit]
     so_far = pd.Series(surprisal).groupby(sentence_numbers(bounds)).cumsum().to_numpy()
-    unpunctuated = np.where(flagged(tokens["form"], is_punctuation), 0, surprisal)
+    unpunctuated = np.where(flagged(tokens["form"], is_unread), 0, surprisal)
     columns = {
         "surprisal": np.add.reduceat(surprisal, starts),
         "retrieval": np.add.reduceat(measures[:, RETRIEVAL], starts),

@@ -11,6 +11,8 @@ import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
+from readlab.errors import ReadlabError
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -52,6 +54,8 @@ def in_threads(
     work: Callable[[Item], Result], items: list[Item], threads: int | None = None
 ) -> list[Result]:
     """`work` on each item, in order. By default on all cores, or on NUMBA_NUM_THREADS."""
+    if threads is not None and threads < 1:
+        raise ReadlabError(f"threads must be 1 or more, or None for all cores, not {threads}.")
     with ThreadPoolExecutor(threads or _CORES) as pool:
         return list(pool.map(work, items))
 
