@@ -1,5 +1,7 @@
 """The parser's commands."""
 
+import atexit
+import gc
 import json
 from pathlib import Path
 from typing import Annotated
@@ -111,6 +113,8 @@ def parse(
     from readlab.parser import annotation, conllu, predictors
     from readlab.parser.model import load_model
 
+    # Collecting garbage on the way out would take a sixth of a short run.
+    atexit.register(gc.freeze)
     _protect(output, [model, text])
     as_trees = output.suffix.lower() == ".conllu"
     if not as_trees:
