@@ -14,6 +14,7 @@ from readlab.corpus.controls import word_frequency, word_length
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, with_columns, with_numbers
 from readlab.errors import unknown
+from readlab.stats.comparison import adjust_p
 from readlab.stats.correlation.sentences import (
     FIGURES,
     UndefinedError,
@@ -132,7 +133,6 @@ class PairedCorrelations(ImportanceAnalysis):
 
     def run(self, corpus: Corpus) -> Result:
         from scipy.stats import ttest_1samp
-        from statsmodels.stats.multitest import multipletests
 
         words = self._words(corpus)
         by_sentence: dict[str, pd.Series] = {}
@@ -151,7 +151,7 @@ class PairedCorrelations(ImportanceAnalysis):
             interval = (differences.mean(), lower, upper, len(differences))
             rows.append((f"{first}-{second}", *interval, test.statistic, test.pvalue))
         table = pd.DataFrame(rows, columns=["pair", "difference", "lower", "upper", "n", "t", "p"])
-        table["p_holm"] = multipletests(table["p"].fillna(1), method="holm")[1]
+        table["p_holm"] = adjust_p(table["p"].fillna(1), "holm")
         metrics = {
             f"{row['pair']}/{name}": row[name]
             for row in table.to_dict("records")
