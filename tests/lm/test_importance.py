@@ -173,6 +173,14 @@ def test_the_command_keeps_the_tables_order_and_columns(tiny, tmp_path, command)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tsv", "words.csv"]
 
 
+def test_the_command_does_not_write_over_its_input(tiny, tmp_path, command):
+    source, text = tmp_path / "words.csv", "My study\nsentence_id;word_index;word\n1;1;the\n"
+    source.write_text(text)
+    message, _ = command("importance", source, "--model", tiny["bert"], "-o", source)
+    assert "among the inputs" in message
+    assert source.read_text() == text
+
+
 @pytest.mark.parametrize(
     ("published", "model"),
     [("bert", "google-bert/bert-base-uncased"), ("distil", "distilbert/distilbert-base-uncased")],

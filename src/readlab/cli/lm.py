@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from readlab.cli.outputs import protect_inputs
+
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ def importance(
     from readlab.corpus.inputs import read_words
     from readlab.corpus.tables import check_output, write_table
 
+    protect_inputs(out, [source])
     check_output(out)
     words = read_words(source)
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from readlab.cli.outputs import protect_inputs
 from readlab.errors import ReadlabError
 
 app = typer.Typer()
@@ -49,7 +50,7 @@ def train(
     from readlab.corpus.treebank import is_treebank
     from readlab.parser import training
 
-    _protect(output, [*treebanks, Path(features), *filter(None, [stimuli])])
+    protect_inputs(output, [*treebanks, Path(features), *filter(None, [stimuli])])
     if is_treebank(output):
         raise ReadlabError(f"{output} names a folder or a treebank. Try a name like my.model.")
     words = read_words(stimuli) if stimuli else None
@@ -115,7 +116,7 @@ def parse(
 
     # Collecting garbage on the way out would take a sixth of a short run.
     atexit.register(gc.freeze)
-    _protect(output, [model, text])
+    protect_inputs(output, [model, text])
     as_trees = output.suffix.lower() == ".conllu"
     if not as_trees:
         check_output(output)
@@ -136,13 +137,3 @@ def parse(
         return
     table = predictors.parse(loaded, words, k, tokens=tokens, unit=unit, threads=threads)
     write_table(table.assign(**predictors.gold_costs(tokens)) if gold_trees else table, output)
-
-
-def _protect(output: Path, inputs: list[Path]) -> None:
-    from readlab.corpus.treebank import is_treebank
-
-    place = output.resolve()
-    # A treebank's file anywhere in an input folder is an input too.
-    covering = [place, *place.parents] if is_treebank(output) else [place]
-    if any(path.resolve() in covering for path in inputs):
-        raise ReadlabError(f"{output} is among the inputs. Choose another name for the output.")
