@@ -1,4 +1,4 @@
-"""How importance is computed. The defaults are those of Hollenstein and Beinborn (2021)."""
+"""How importance and surprisal are computed."""
 
 from typing import Literal
 
@@ -6,9 +6,12 @@ from pydantic import Field
 
 from readlab.settings import Settings
 
+Precision = Literal["float32", "bfloat16"]
+
 
 class Method(Settings):
-    """Everything, apart from the model and the text, that a score depends on.
+    """Everything, apart from the model and the text, that importance depends on. The defaults are
+    those of Hollenstein and Beinborn (2021).
 
     `gradient` is the vector whose norm scores a token: the gradient for its one-hot input or for
     its embedding, the latter times the embedding, or that integrated from a zero embedding in
@@ -20,4 +23,21 @@ class Method(Settings):
     steps: int = Field(default=20, ge=1, le=1000)
     masking: Literal["token", "word"] = "token"
     attention_layer: int = -1
-    precision: Literal["float32", "bfloat16"] = "float32"
+    precision: Precision = "float32"
+
+
+class SurprisalMethod(Settings):
+    """Everything, apart from the model and the text, that surprisal and entropy depend on.
+
+    `context` is what the model reads: the word's sentence, or its whole text. `boundary_correction`
+    gives the probability of a space to the word before it. `window` is the most tokens that are
+    read at once, by default the model's own limit. Past it, each window shares at least `overlap`
+    of its tokens with the next.
+    """
+
+    context: Literal["sentence", "text"] = "sentence"
+    boundary_correction: bool = True
+    unit: Literal["bits", "nats"] = "bits"
+    window: int | None = Field(default=None, ge=4)
+    overlap: float = Field(default=0.5, ge=0, le=1)
+    precision: Precision = "float32"
