@@ -4,10 +4,10 @@ import pytest
 from pydantic import ValidationError
 from scipy import stats
 
-from readlab.analysis.base import select
 from readlab.analysis.descriptive import LogMeans, PairedTest, WordCorrelations
 from readlab.analysis.regression import Regression
 from readlab.analysis.sweep import sweep
+from readlab.corpus.conditions import select
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, as_words
 from readlab.errors import ReadlabError

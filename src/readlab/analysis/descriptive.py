@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from readlab.analysis.base import Analysis, Result, select
+from readlab.analysis.base import Analysis, Result
+from readlab.corpus.conditions import select
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, with_columns, with_numbers
 from readlab.errors import ReadlabError

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
-from readlab.analysis.base import Analysis, Result, select
+from readlab.analysis.base import Analysis, Result
 from readlab.analysis.noise_ceiling import noise_ceiling
+from readlab.corpus.conditions import select
 from readlab.corpus.controls import word_frequency, word_length
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, with_columns, with_numbers

@@ -5,7 +5,8 @@ from typing import Literal, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
-from readlab.analysis.base import Analysis, Condition, Result, condition_columns, select
+from readlab.analysis.base import Analysis, Result
+from readlab.corpus.conditions import Condition, condition_columns, select
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
