@@ -67,6 +67,35 @@ def tiny(tmp_path_factory):
     return folders
 
 
+@pytest.fixture(scope="session")
+def causal(tmp_path_factory):
+    """Makes the folder of a tiny left-to-right model. `kind` names a tokenizer or is one,
+    `template` has the special tokens that it adds, and `names` says which are special."""
+
+    def make(kind="bpe", design="gpt2", template=None, spare=0, sizes=None, **names):
+        trained = tokenizer(kind, masked=False) if isinstance(kind, str) else kind
+        if template:
+            trained.backend_tokenizer.post_processor = processors.TemplateProcessing(
+                template, special_tokens=[("[CLS]", 0), ("[SEP]", 2)]
+            )
+        for name, token in ({"eos_token": "[SEP]"} | names).items():
+            setattr(trained, name, token)
+        folder = tmp_path_factory.mktemp(design)
+        trained.save_pretrained(folder)
+        config = transformers.AutoConfig.for_model(
+            design,
+            vocab_size=len(trained) + spare,
+            bos_token_id=0,
+            eos_token_id=trained.eos_token_id,
+            **SIZES | (sizes or {}),
+        )
+        torch.manual_seed(0)
+        transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+        return folder
+
+    return make
+
+
 @pytest.fixture(params=KINDS)
 def each_tiny(request, tiny):
     return tiny[request.param]

@@ -10,7 +10,7 @@ from readlab.errors import ReadlabError
 from readlab.lm.alignment import encode
 from readlab.lm.loading import load_language_model
 
-HARD_WORDS = ["librarian's", "well-known", "café", "[MASK]", "😀", "Ω", "लड़की", "a old", "."]
+HARD_WORDS = ["librarian's", "well-known", "café", "[a]", "😀", "Ω", "लड़की", "a old", "."]
 
 
 @pytest.mark.parametrize("name", ["bert", "albert", "roberta"])
@@ -31,8 +31,9 @@ def test_a_word_gets_the_tokens_that_it_has_on_its_own(tiny, name):
     check()
 
 
-def test_the_text_mask_is_not_the_mask_token(tiny):
-    model = load_language_model(tiny["bert"])
+@pytest.mark.parametrize("name", ["bert", "albert", "roberta"])
+def test_the_text_mask_is_not_the_mask_token(tiny, name):
+    model = load_language_model(tiny[name])
     (encoded,) = encode(model, [["a", "[MASK]"]])
     assert model.tokenizer.mask_token_id not in encoded.ids
 

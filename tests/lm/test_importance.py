@@ -138,7 +138,7 @@ def test_a_run_goes_on_from_its_checkpoint_but_never_from_other_scores(tiny, tmp
         ("a " * 63, {}, "Sentence 1 has 65 tokens.*at most 64"),
         ("a", {"attention_layer": 3}, "no layer 3"),
         ("a", {"gradient": "onehot"}, "gradient: .*one_hot"),
-        ("a", {"gradients": "one_hot"}, "gradients: There is no such setting"),
+        ("a", {"gradients": "one_hot"}, "no setting 'gradients'"),
         (" \n", {}, "no words"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Commands for relative importance: a language model's scores, and their correlations."""
+"""Commands for a language model's importance and surprisal, and for correlations."""
 
 import json
 import logging
@@ -12,25 +12,31 @@ from readlab.cli.outputs import protect_inputs
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
+Source = Annotated[
+    Path,
+    typer.Argument(
+        metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."
+    ),
+]
+Model = Annotated[str, typer.Option(help="A language model: its name or its folder.")]
+Out = Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv or .parquet file.")]
+Revision = Annotated[str | None, typer.Option(help="The model's commit, tag or branch.")]
+Precision = Annotated[str, typer.Option(help="float32 or bfloat16.")]
+
 
 @app.command()
 def importance(
-    source: Annotated[
-        Path,
-        typer.Argument(
-            metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."
-        ),
-    ],
-    model: Annotated[str, typer.Option(help="A language model: its name or its folder.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv or .parquet file.")],
-    revision: Annotated[str | None, typer.Option(help="The model's commit, tag or branch.")] = None,
+    source: Source,
+    model: Model,
+    out: Out,
+    revision: Revision = None,
     gradient: Annotated[
         str, typer.Option(help="one_hot, embedding, times_input or integrated.")
     ] = "one_hot",
     steps: Annotated[int, typer.Option(help="The steps of an integrated gradient.")] = 20,
     masking: Annotated[str, typer.Option(help="Mask one token, or its whole word.")] = "token",
     attention_layer: Annotated[int, typer.Option(help="From 1, or from -1 for the last.")] = -1,
-    precision: Annotated[str, typer.Option(help="float32 or bfloat16.")] = "float32",
+    precision: Precision = "float32",
 ) -> None:
     """Add each word's saliency and attention in a language model.
 
@@ -62,6 +68,62 @@ def importance(
     write_table(scores, out)
     checkpoint.unlink()
     log.info("Scored by %s at revision %s.", model, scores.attrs["revision"])
+
+
+@app.command()
+def surprisal(
+    source: Source,
+    model: Model,
+    out: Out,
+    revision: Revision = None,
+    context: Annotated[
+        str, typer.Option(help="sentence, or text: all sentences with one text_id, or the file.")
+    ] = "sentence",
+    boundary_correction: Annotated[
+        bool, typer.Option(help="Count the probability of a space to the word before it.")
+    ] = True,
+    spacing: Annotated[
+        str, typer.Option(help="natural joins lone punctuation to its word; always does not.")
+    ] = "natural",
+    unit: Annotated[str, typer.Option(help="bits or nats.")] = "bits",
+    window: Annotated[
+        int | None, typer.Option(help="The most tokens read at once; by default the model's limit.")
+    ] = None,
+    overlap: Annotated[
+        float, typer.Option(help="The part of a window that the next repeats.")
+    ] = 0.5,
+    precision: Precision = "float32",
+) -> None:
+    """Add each word's surprisal in a language model, and the entropy before it.
+
+    A masked model gives pseudo-surprisal, which sees later words.
+
+    Example: readlab surprisal stimuli.txt --model openai-community/gpt2 -o scores.csv
+    """
+    from readlab.corpus.inputs import read_words
+    from readlab.corpus.tables import check_output, write_table
+
+    protect_inputs(out, [source])
+    check_output(out)
+    words = read_words(source)
+
+    from readlab.lm.surprisal import surprisal
+
+    scores = surprisal(
+        words,
+        model,
+        revision=revision,
+        context=context,
+        boundary_correction=boundary_correction,
+        spacing=spacing,
+        unit=unit,
+        window=window,
+        overlap=overlap,
+        precision=precision,
+    )
+    write_table(scores, out)
+    kind = "Pseudo-surprisal" if scores.attrs["looks_ahead"] else "Surprisal"
+    log.info("%s in %s, by %s at revision %s.", kind, unit, model, scores.attrs["revision"])
 
 
 @app.command()

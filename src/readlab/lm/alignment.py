@@ -2,7 +2,9 @@
 
 import logging
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import regex
@@ -20,11 +22,16 @@ MOST_STRIPPED_WORDS = 0.1
 
 @dataclass(frozen=True)
 class Encoded:
-    """A sentence's token `ids`, and each token's word: its position, or -1 for a special token."""
+    """A sentence's token `ids`, and each token's word: its position, or -1 for a special token.
+
+    A token that runs on into later words counts for the first. `overhang` has, for each word, how
+    many characters such a token reaches past the word's start.
+    """
 
     ids: np.ndarray
     word_of_token: np.ndarray
     n_words: int
+    overhang: np.ndarray
 
     @property
     def own(self) -> np.ndarray:
@@ -38,34 +45,59 @@ class Encoded:
         return np.where(np.bincount(words, minlength=self.n_words) > 0, sums, np.nan)
 
 
-def encode(model: LanguageModel, sentences: list[list[str]]) -> list[Encoded]:
-    """Each sentence, its words joined by spaces. Text that the model cannot read is refused."""
+def encode(
+    model: LanguageModel, sentences: list[list[str]], spaces: list[list[bool]] | None = None
+) -> list[Encoded]:
+    """Each sentence, with a space after each word but the last, or only where `spaces` says.
+
+    Text that the model cannot read is refused.
+    """
     sentences = [[unicodedata.normalize("NFC", word) for word in words] for words in sentences]
-    batch = model.tokenizer(
-        [" ".join(words) for words in sentences],
-        return_offsets_mapping=True,
-        return_special_tokens_mask=True,
-        split_special_tokens=True,  # a word spelled [MASK] is text
-    )
+    spaces = spaces or [[True] * len(words) for words in sentences]
+    gaps = [[*after[:-1], False] for after in spaces]
+    texts = [
+        "".join(word + " " * gap for word, gap in zip(words, after, strict=True))
+        for words, after in zip(sentences, gaps, strict=True)
+    ]
+    start = model.tokenizer.bos_token_id
     encoded = []
-    for words, ids, offsets, special in zip(
-        sentences,
-        batch["input_ids"],
-        batch["offset_mapping"],
-        batch["special_tokens_mask"],
-        strict=True,
-    ):
+    for words, after, tokens in zip(sentences, gaps, _tokenize(model, texts), strict=True):
+        ids, starts, ends, special = tokens.T
+        lengths = np.array([len(word) for word in words])
+        word_ends = np.cumsum(lengths + after) - after
         # A token that starts at the space after a word belongs to the next word.
-        word_ends = np.cumsum([len(word) + 1 for word in words]) - 1
-        owners = np.searchsorted(word_ends[:-1], [start for start, _ in offsets], side="right")
-        owners = np.where(special, -1, owners)
-        start = model.tokenizer.bos_token_id
+        owners = np.where(special, -1, np.searchsorted(word_ends[:-1], starts, side="right"))
+        reach = np.zeros(len(words) + 1, dtype=int)
+        np.maximum.at(reach, owners + 1, np.where(special, 0, ends))
+        overhang = (np.maximum.accumulate(reach)[:-1] - (word_ends - lengths)).clip(min=0)
         # A left-to-right model predicts the first word from its beginning-of-text token.
         if not model.masked and start is not None and not any(special[:1]):
-            ids, owners = [start, *ids], np.insert(owners, 0, -1)
-        encoded.append(Encoded(np.array(ids), owners.astype(int), len(words)))
+            ids, owners = np.insert(ids, 0, start), np.insert(owners, 0, -1)
+        encoded.append(Encoded(ids.copy(), owners, len(words), overhang))
     _check_script(model, [word for words in sentences for word in words], encoded)
     return encoded
+
+
+def _tokenize(model: LanguageModel, texts: list[str]) -> Iterator[np.ndarray]:
+    """For each text, a row for each token: its id, start, end, and whether the tokenizer added it.
+
+    A word spelled [MASK] is text.
+    """
+    tokenizer = model.tokenizer
+    batch = tokenizer(texts, split_special_tokens=True)
+    names = dict(zip(tokenizer.all_special_ids, tokenizer.all_special_tokens, strict=True))
+    for text, found in zip(texts, batch.encodings, strict=True):
+        rows = []
+        for token, (start, end), added in zip(
+            found.ids, found.offsets, found.special_tokens_mask, strict=True
+        ):
+            ids = [token]
+            # A unigram vocabulary has the special tokens among its pieces, and still picks them.
+            if not added and (name := text[start:end].strip()) == names.get(token):
+                pieces = map(tokenizer.backend_tokenizer.model.tokenize, (name[:1], name[1:]))
+                ids = [piece.id for piece in chain.from_iterable(pieces)]
+            rows += [(each, start, end, added) for each in ids]
+        yield np.array(rows, dtype=int).reshape(-1, 4)
 
 
 def _check_script(model: LanguageModel, words: list[str], encoded: list[Encoded]) -> None:

@@ -1,17 +1,22 @@
-"""Batches of inputs of equal length, which need no padding, within a budget of memory."""
+"""Batches of inputs within a budget of memory, and progress through them."""
 
+import math
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
 # What a batch may take beyond the weights: this on a processor, half of what is free on a GPU.
 MEMORY_BYTES = 2**30
+# A forward pass keeps little, and gains no speed beyond this many tokens.
+CPU_TOKENS, GPU_TOKENS = 2048, 16384
 
 
 def equal_length_batches(network: Any, lengths: np.ndarray) -> Iterator[np.ndarray]:
-    """Positions in `lengths`, in groups of one length, from the shortest."""
+    """Positions in `lengths`, in groups of one length, which need no padding, from the shortest."""
     on_gpu = network.device.type == "cuda"
     budget = torch.cuda.mem_get_info()[0] // 2 if on_gpu else MEMORY_BYTES
     order = np.argsort(lengths, kind="stable")
@@ -21,9 +26,39 @@ def equal_length_batches(network: Any, lengths: np.ndarray) -> Iterator[np.ndarr
             yield from np.array_split(members, -(-len(members) // size))
 
 
+def prefix_batches(network: Any, inputs: list[np.ndarray]) -> Iterator[list[int]]:
+    """Positions in `inputs`, in groups of about one length, with like beginnings together."""
+    budget = GPU_TOKENS if network.device.type == "cuda" else CPU_TOKENS
+    keys = [(int(math.log(len(ids), 1.5)), ids.tobytes()) for ids in inputs]
+    batch: list[int] = []
+    longest = 0
+    for index in sorted(range(len(inputs)), key=keys.__getitem__):
+        longest = max(longest, len(inputs[index]))
+        if batch and (len(batch) + 1) * longest > budget:
+            yield batch
+            batch, longest = [], len(inputs[index])
+        batch.append(index)
+    if batch:
+        yield batch
+
+
 def _bytes_per_input(network: Any, length: int) -> int:
     """A generous estimate of what the backward pass keeps, and of one row of logits."""
     config = network.config
     per_token = 24 * config.hidden_size + 3 * config.num_attention_heads * length
     numbers = length * config.num_hidden_layers * per_token + 3 * config.vocab_size
     return numbers * network.dtype.itemsize
+
+
+def progress(name: str, tokens: int) -> tqdm:
+    """A bar that appears only in a long run, and seldom writes to a log."""
+    return tqdm(
+        total=tokens,
+        desc=name,
+        unit=" tokens",
+        unit_scale=True,
+        smoothing=0.05,
+        delay=3,
+        mininterval=1 if sys.stderr.isatty() else 30,
+        maxinterval=60,
+    )

@@ -25,7 +25,8 @@ class LanguageModel:
     @property
     def window(self) -> int:
         """The most tokens, special ones included, that the model takes at once."""
-        positions = getattr(self.network.config, "max_position_embeddings", None) or 10**6
+        config = self.network.config.get_text_config()
+        positions = getattr(config, "max_position_embeddings", None) or 10**6
         # RoBERTa and its kin count positions from after the padding token's id.
         padding = getattr(getattr(self.network.base_model, "embeddings", None), "padding_idx", None)
         usable = positions if padding is None else positions - padding - 1
@@ -33,11 +34,14 @@ class LanguageModel:
 
 
 def load_language_model(
-    name: str | Path, revision: str | None = None, precision: str = "float32"
+    name: str | Path,
+    revision: str | None = None,
+    precision: str = "float32",
+    attention_weights: bool = True,
 ) -> LanguageModel:
     """The model at `revision` (a commit, tag or branch), on a CUDA device if there is one.
 
-    No code from the model's repository runs.
+    No code from the model's repository runs. Without `attention_weights`, attention may be fused.
     """
     name = str(name)
     revision = exact_revision(name, revision)
@@ -54,11 +58,14 @@ def load_language_model(
         kind: Any = (
             transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
         )
-        # Only eager attention returns its weights.
+        # Only eager attention returns its weights, or caps its scores as Gemma 2 needs.
+        eager = attention_weights or getattr(
+            config.get_text_config(), "attn_logit_softcapping", None
+        )
         network, report = kind.from_pretrained(
             name,
             dtype=getattr(torch, precision),
-            attn_implementation="eager",
+            attn_implementation="eager" if eager else None,
             output_loading_info=True,
             **options,
         )

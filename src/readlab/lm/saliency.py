@@ -1,16 +1,14 @@
 """Gradient saliency (Hollenstein and Beinborn 2021), and its variants."""
 
-import sys
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
 from readlab.lm.alignment import Encoded
-from readlab.lm.batching import equal_length_batches
+from readlab.lm.batching import equal_length_batches, progress
 from readlab.lm.loading import LanguageModel
 from readlab.lm.settings import Method
 from readlab.lm.shortcuts import OnePosition
@@ -41,7 +39,7 @@ class Saliency:
         totals = [np.zeros(len(sentence.ids)) for sentence in sentences]
         left = np.bincount(source, minlength=len(sentences))
         yield from ((int(index), totals[index]) for index in np.flatnonzero(left == 0))
-        with _progress(int(lengths.sum())) as progress:
+        with progress("Saliency", int(lengths.sum())) as bar:
             for batch in equal_length_batches(self._model.network, lengths):
                 shares = self._shares([sentences[i] for i in source[batch]], targets[batch])
                 for index, row in zip(source[batch], shares, strict=True):
@@ -49,7 +47,7 @@ class Saliency:
                     left[index] -= 1
                     if left[index] == 0:
                         yield int(index), totals[index]
-                progress.update(shares.size)
+                bar.update(shares.size)
 
     def _shares(self, sentences: list[Encoded], targets: np.ndarray) -> np.ndarray:
         """A row for each prediction, over the positions of its input."""
@@ -89,16 +87,3 @@ class Saliency:
         norm is g'(E'E)g, which needs nothing of the vocabulary's size."""
         blocks = (rows.float() for rows in self._embeddings.weight.split(8192))
         return torch.stack([(rows.T @ rows).double() for rows in blocks]).sum(0)
-
-
-def _progress(tokens: int) -> tqdm:
-    return tqdm(
-        total=tokens,
-        desc="Saliency",
-        unit=" tokens",
-        unit_scale=True,
-        smoothing=0.05,
-        delay=3,
-        mininterval=1 if sys.stderr.isatty() else 30,
-        maxinterval=60,
-    )

@@ -30,13 +30,15 @@ class SurprisalMethod(Settings):
     """Everything, apart from the model and the text, that surprisal and entropy depend on.
 
     `context` is what the model reads: the word's sentence, or its whole text. `boundary_correction`
-    gives the probability of a space to the word before it. `window` is the most tokens that are
-    read at once, by default the model's own limit. Past it, each window shares at least `overlap`
-    of its tokens with the next.
+    gives the probability of a space to the word before it. `spacing` leaves no space before a row
+    of closing punctuation or after one of opening, or `always` puts one between rows. `window` is
+    the most tokens that are read at once, by default the model's own limit. Past it, a
+    left-to-right model's window shares the part `overlap` of its tokens with the next.
     """
 
     context: Literal["sentence", "text"] = "sentence"
     boundary_correction: bool = True
+    spacing: Literal["natural", "always"] = "natural"
     unit: Literal["bits", "nats"] = "bits"
     window: int | None = Field(default=None, ge=4)
     overlap: float = Field(default=0.5, ge=0, le=1)

@@ -1,15 +1,21 @@
-"""Running a frozen network for one position's logits, at the least cost, whatever its design.
+"""Running a frozen network of any design for just the logits that are read, at the least cost.
 
-After the last attention, a transformer treats each position on its own, so there only the position
-that is read needs work. A probe finds those linear layers: their gradient is zero elsewhere.
+Nearly all the work is in linear layers, and those treat each position on its own. So they are
+replaced, in place, by ones that leave out the positions that do not matter.
 """
 
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
+
+# The most logits that are held at once.
+MOST_LOGITS = 2**25
 
 
 def packing_pays() -> bool:
@@ -20,7 +26,8 @@ def packing_pays() -> bool:
 class OnePosition:
     """`network` as a function from embeddings to the logits at one position of each row.
 
-    It replaces the network's layers in place, by ones that compute the same.
+    After the last attention, only that position needs work. A probe finds those linear layers:
+    their gradient is zero elsewhere.
     """
 
     def __init__(self, network: Any) -> None:
@@ -29,12 +36,7 @@ class OnePosition:
         self._outputs: list[Tensor] | None = None
         self._calls = 0
         self._narrow: set[int] = set()
-        for parent in list(network.base_model.modules()):
-            for name, layer in list(parent.named_children()):
-                if type(layer) in (nn.Linear, Conv1D):
-                    setattr(parent, name, _Linear(layer, self))
-                elif isinstance(layer, NewGELUActivation):
-                    setattr(parent, name, nn.GELU("tanh"))  # one kernel instead of eight
+        _replace_layers(network.base_model, self._apply)
         self._narrow = self._probe()
 
     def __call__(self, embedded: Tensor, positions: Tensor) -> Tensor:
@@ -51,7 +53,7 @@ class OnePosition:
         finally:
             self._read = None
 
-    def apply(self, layer: "_Linear", inputs: Tensor) -> Tensor:
+    def _apply(self, layer: "_Linear", inputs: Tensor) -> Tensor:
         # Calls are counted, not layers, since ALBERT uses one layer twelve times.
         self._calls += 1
         if self._read is not None and self._calls in self._narrow:
@@ -61,6 +63,7 @@ class OnePosition:
             self._outputs.append(outputs)
         return outputs
 
+    @torch.enable_grad()
     def _probe(self) -> set[int]:
         batch, length = 2, 7
         embeddings = self._network.get_input_embeddings()
@@ -81,35 +84,156 @@ class OnePosition:
         }
 
 
+class EachPrefixOnce:
+    """A left-to-right `network` as a function from inputs to their logits, a chunk at a time.
+
+    Positions with the same tokens up to them have the same state, so linear layers work on one of
+    them. They skip the padding, which is on the right, where no position sees it.
+    """
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+        # Each distinct prefix's place in the flattened batch, and each position's prefix.
+        self._shared: tuple[Tensor, Tensor] | None = None
+        self._idle = False
+        # In bfloat16, a logit near 100, as GPT-2's are, would be rounded to a half.
+        self._head = _Linear(network.get_output_embeddings(), _Linear.product, torch.float32)
+        network.set_output_embeddings(self._head)
+        _replace_layers(network, self._apply)
+
+    def __call__(
+        self, inputs: list[np.ndarray], wanted: np.ndarray
+    ) -> Iterator[tuple[Tensor, np.ndarray, np.ndarray]]:
+        """Logits, and for some of the `wanted` positions (of all inputs, end to end) their rows
+        in those logits, ascending, and the positions themselves."""
+        lengths = np.array([len(ids) for ids in inputs])
+        real = np.arange(lengths.max()) < lengths[:, None]
+        ids, prefixes = np.zeros((2, *real.shape), dtype=np.int64)
+        ids[real], prefixes[real] = np.concatenate(inputs), _number_prefixes(inputs)
+        places = np.flatnonzero(real)[np.unique(prefixes[real], return_index=True)[1]]
+        positions = np.flatnonzero(wanted)
+        positions = positions[np.argsort(prefixes[real][positions], kind="stable")]
+        read, rows = np.unique(prefixes[real][positions], return_inverse=True)
+        if len(places) < ids.size:
+            self._shared = self._tensor(places), self._tensor(prefixes)
+        try:
+            states = self._states(self._tensor(ids)).flatten(0, 1)[self._tensor(places[read])]
+        finally:
+            self._shared = None
+        start = 0
+        for chunk in states.tensor_split(-(-len(read) * len(self._head.weight) // MOST_LOGITS)):
+            if len(chunk):
+                part = slice(*np.searchsorted(rows, [start, start + len(chunk)]))
+                yield self._logits(chunk), rows[part] - start, positions[part]
+                start += len(chunk)
+
+    @torch.no_grad()
+    def looks_ahead(self) -> bool:
+        """Whether a later token changes an earlier state, as it does in XLNet."""
+        one, other = self._states(self._tensor(np.array([[4, 5], [4, 6]])))[:, 0].float()
+        noise = max(1e-4, 4 * torch.finfo(self._network.dtype).eps)
+        return bool((one - other).norm() > noise * one.norm())
+
+    def _states(self, ids: Tensor) -> Tensor:
+        """What the head would get. It gets no position instead."""
+        states = []
+
+        def take(_head: Any, inputs: tuple[Tensor]) -> Tensor:
+            states.append(inputs[0])
+            return inputs[0][:, :0]
+
+        with self._head.register_forward_pre_hook(take):
+            self._network(ids)
+        return states[0]
+
+    def _logits(self, states: Tensor) -> Tensor:
+        """Some networks scale or cap what their head gives. So the whole network runs, idle and
+        on one token, and its head gets `states` instead."""
+        self._idle = True
+        try:
+            with self._head.register_forward_pre_hook(lambda *_: states[None]):
+                return self._network(self._tensor(np.array([[0]]))).logits[0]
+        finally:
+            self._idle = False
+
+    def _apply(self, layer: "_Linear", inputs: Tensor) -> Tensor:
+        if self._idle:
+            return inputs.new_zeros(*inputs.shape[:-1], len(layer.weight))
+        if self._shared is None or inputs.shape[:-1] != self._shared[1].shape:
+            return layer.product(inputs)
+        places, prefixes = self._shared
+        outputs = layer.product(inputs.flatten(0, 1).index_select(0, places))
+        return nn.functional.embedding(prefixes, outputs)
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self._network.device)
+
+
+def _number_prefixes(inputs: list[np.ndarray]) -> list[int]:
+    """For each position, a number from 0 that it shares with those that have the same prefix."""
+    known: dict[tuple[int, int], int] = {}
+    numbers = []
+    for ids in inputs:
+        number = -1
+        for token in ids.tolist():
+            numbers.append(number := known.setdefault((number, token), len(known)))
+    return numbers
+
+
+def _replace_layers(network: Any, apply: Callable[["_Linear", Tensor], Tensor]) -> None:
+    for parent in list(network.modules()):
+        for name, layer in list(parent.named_children()):
+            if type(layer) in (nn.Linear, Conv1D):
+                setattr(parent, name, _Linear(layer, apply))
+            elif isinstance(layer, NewGELUActivation):
+                setattr(parent, name, nn.GELU("tanh"))  # one kernel instead of eight
+
+
 class _Linear(nn.Module):
-    def __init__(self, layer: Any, owner: OnePosition) -> None:
+    def __init__(
+        self,
+        layer: Any,
+        apply: Callable[["_Linear", Tensor], Tensor],
+        dtype: torch.dtype | None = None,
+    ) -> None:
         super().__init__()
-        self._owner = owner
-        self.weight = (layer.weight.T if isinstance(layer, Conv1D) else layer.weight).detach()
-        self.bias = layer.bias
-        self._packed = None
-        if self.weight.is_cpu and self.weight.dtype == torch.float32 and packing_pays():
-            pack = torch.ops.mkldnn._reorder_linear_weight
-            self._packed = [pack(w.contiguous(), 1024) for w in (self.weight, self.weight.T)]
+        self._run = apply
+        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+        self.weight = weight.detach().to(dtype)
+        self.bias = None if layer.bias is None else nn.Parameter(layer.bias.to(dtype), False)
+        self._packs = self.weight.is_cpu and self.weight.dtype == torch.float32 and packing_pays()
+
+    @cached_property
+    def packed(self) -> Tensor:
+        return _pack(self.weight)
+
+    @cached_property
+    def packed_transpose(self) -> Tensor:
+        return _pack(self.weight.T)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self._owner.apply(self, inputs)
+        return self._run(self, inputs)
 
     def product(self, inputs: Tensor) -> Tensor:
-        if self._packed is None:
-            return nn.functional.linear(inputs, self.weight, self.bias)
-        return _PackedProduct.apply(inputs, *self._packed, self.bias)
+        inputs = inputs.to(self.weight.dtype)
+        if self._packs and inputs.numel():
+            return _PackedProduct.apply(inputs, self)
+        return nn.functional.linear(inputs, self.weight, self.bias)
 
 
 class _PackedProduct(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, weight: Tensor, transposed: Tensor, bias: Any) -> Tensor:
-        ctx.transposed = transposed
-        return _packed_product(inputs, weight, bias)
+    def forward(ctx: Any, inputs: Tensor, layer: _Linear) -> Tensor:
+        ctx.layer = layer
+        return _packed_product(inputs, layer.packed, layer.bias)
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
-        return _packed_product(gradients[0], ctx.transposed, None), None, None, None
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return _packed_product(gradients[0], ctx.layer.packed_transpose, None), None
+
+
+def _pack(weight: Tensor) -> Tensor:
+    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 1024)
 
 
 def _packed_product(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

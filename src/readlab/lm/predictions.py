@@ -1,0 +1,117 @@
+"""A model's logits for every token of many texts, in windows and within a budget of memory.
+
+Results are addressed by slot. The texts' own tokens are numbered in one run, and each text has one
+more slot at its end, for what would come next.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from readlab.errors import ReadlabError
+from readlab.lm.alignment import Encoded
+from readlab.lm.batching import equal_length_batches, prefix_batches, progress
+from readlab.lm.loading import LanguageModel
+from readlab.lm.shortcuts import EachPrefixOnce, OnePosition
+
+
+class Predictions(NamedTuple):
+    """Row `rows[i]` of `logits` predicts `slots[i]`. `rows` ascends."""
+
+    logits: Tensor
+    rows: np.ndarray
+    slots: np.ndarray
+
+
+def first_slots(texts: list[Encoded]) -> np.ndarray:
+    """Each text's first slot, and then the number of slots."""
+    return np.cumsum([0, *(len(text.own) + 1 for text in texts)])
+
+
+class LeftToRight:
+    """Each token from those before it. Every window starts with the beginning-of-text token."""
+
+    def __init__(self, model: LanguageModel, window: int, overlap: float) -> None:
+        self._network, self._window, self._overlap = model.network, window, overlap
+        self._logits = EachPrefixOnce(model.network)
+        if self._logits.looks_ahead():
+            raise ReadlabError(f"{model.name} is neither a masked nor a left-to-right model.")
+
+    def of(self, texts: list[Encoded]) -> Iterator[Predictions]:
+        windows = [
+            window
+            for text, first in zip(texts, first_slots(texts), strict=False)
+            for window in self._windows(text, first)
+        ]
+        inputs = [ids for ids, _ in windows]
+        with progress("Surprisal", sum(map(len, inputs))) as bar:
+            for batch in prefix_batches(self._network, inputs):
+                slots = np.concatenate([windows[index][1] for index in batch])
+                for logits, rows, places in self._logits([inputs[i] for i in batch], slots >= 0):
+                    yield Predictions(logits, rows, slots[places])
+                bar.update(len(slots))
+
+    def _windows(self, text: Encoded, first: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Inputs, and the slot that each position predicts, or -1 where an earlier window did.
+
+        Windows start at fixed steps, so that no value depends on how much text follows.
+        """
+        if not len(own := text.own):
+            return
+        start, tokens = text.ids[: min(own[0], 1)], text.ids[own]
+        room = self._window - len(start)
+        step = max(1, room - math.ceil(self._overlap * room))
+        done = -1
+        for left in range(0, len(tokens), step):
+            right = min(left + room, len(tokens))
+            predicted = np.arange(left + 1 - len(start), right + 1)
+            slots = np.where(predicted > done, first + predicted, -1)
+            yield np.concatenate([start, tokens[left:right]]), slots
+            if (done := right) == len(tokens):
+                return
+
+
+class Masked:
+    """Each token with itself and the rest of its word masked (Kauf and Ivanova 2023). In a text
+    that does not fit, its window is centred on it."""
+
+    def __init__(self, model: LanguageModel, window: int) -> None:
+        self._model, self._window = model, window
+        self._logits = OnePosition(model.network)
+
+    def of(self, texts: list[Encoded]) -> Iterator[Predictions]:
+        network, firsts = self._model.network, first_slots(texts)
+        owns = [text.own for text in texts]
+        slots = np.concatenate([np.arange(first, end - 1) for first, end in pairwise(firsts)])
+        source = np.searchsorted(firsts, slots, side="right") - 1
+        lengths = np.array([min(len(text.ids), self._window) for text in texts])[source]
+        with progress("Pseudo-surprisal", int(lengths.sum())) as bar:
+            for batch in equal_length_batches(network, lengths):
+                inputs = [
+                    self._input(texts[index], owns[index], slot - firsts[index])
+                    for index, slot in zip(source[batch], slots[batch], strict=True)
+                ]
+                ids, read = (
+                    torch.from_numpy(np.array(part)).to(network.device)
+                    for part in zip(*inputs, strict=True)
+                )
+                logits = self._logits(network.get_input_embeddings()(ids), read)
+                yield Predictions(logits, np.arange(len(batch)), slots[batch])
+                bar.update(ids.numel())
+
+    def _input(self, text: Encoded, own: np.ndarray, token: int) -> tuple[np.ndarray, int]:
+        """The input for the text's own `token`, and the token's position in it."""
+        before, after = text.ids[: own[0]], text.ids[own[-1] + 1 :]
+        room = self._window - len(before) - len(after)
+        left = max(0, min(token - room // 2, len(own) - room))
+        shown = own[left : left + room]
+        hidden = (shown >= own[token]) & (
+            text.word_of_token[shown] == text.word_of_token[own[token]]
+        )
+        ids = np.where(hidden, self._model.tokenizer.mask_token_id, text.ids[shown])
+        return np.concatenate([before, ids, after]), len(before) + token - left
