@@ -11,6 +11,8 @@ from charset_normalizer import from_bytes
 
 from readlab.errors import ReadlabError
 
+MOST_BYTES = 4_000_000_000
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
@@ -22,19 +24,43 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.replace(path)
 
 
-def read_text(path: Path) -> str:
+def check_size(path: Path, size: int | None = None) -> None:
+    """Refuse a file past the limit, by its own size or by the `size` to which it unpacks."""
+    size = path.stat().st_size if size is None else size
+    if size > MOST_BYTES:
+        raise ReadlabError(
+            f"{path} holds {size / 1e9:.1f} GB; the limit is {MOST_BYTES / 1e9:g} GB. "
+            "Save it with fewer columns, or as several files."
+        )
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
     """A file's text, with plain line ends.
 
-    A free guess at the code page garbles short files, so only three encodings count.
+    A free guess at the code page garbles short files, so any but three must be named.
     """
-    matches = from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
-    )
+    check_size(path)
+    try:
+        text = path.read_bytes().decode(encoding) if encoding else _decoded(path.read_bytes())
+    except LookupError:
+        raise ReadlabError(f"There is no encoding {encoding!r}. Try a name like cp1251.") from None
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise ReadlabError(
+            f"{path} is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text. Save it as UTF-8, "
+            "or name its code page, as in `encoding: cp1251` or `--encoding cp1251`."
+        )
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(content: bytes) -> str | None:
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # Valid UTF-8 is never an accident, however odd its characters look.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos > 0.5):
-        raise ReadlabError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if match is None or (match.encoding == "cp1252" and match.chaos > 0.5):
+        return None
+    return str(match)
 
 
 def folder_digest(folder: Path) -> str:

@@ -52,10 +52,11 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved, content):
     [
         ("", "empty"),
         ("a,a\n1,2\n", "two columns are named 'a'"),
-        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "Expected 3 columns, got 2"),
-        ('id,word\n1,"Yes\n2,sir"\n3,no\n', "quotation mark in row 1"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 cells, and the header has 3"),
+        ('id,word\n1,"Yes\n2,sir"\n3,no\n', "line 2 has a quotation mark"),
+        ('id,note\n1,a\n2,"b\n3,c\n', "line 3 has a quotation mark that is never closed"),
         ('id,count\n1,"1,234"\n2,17\n', "1,234 may be a decimal or a number of thousands"),
-        ("word;n\nПривет мир как дела;1\n".encode("cp1251"), "Save it as UTF-8"),
+        ("word;n\nПривет мир как дела;1\n".encode("cp1251"), "--encoding cp1251"),
     ],
 )
 def test_a_bad_or_ambiguous_table_is_refused_with_the_cause(saved, content, message):

@@ -49,15 +49,17 @@ def select(table: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, di
     kept = pd.Series(True, index=table.index)
     removed = {}
     for condition in conditions:
-        meets = _meets(table, *_parts(condition))
-        removed[f"not {condition}"] = int((kept & ~meets).sum())
-        kept &= meets
+        met = meets(table, condition)
+        removed[f"not {condition}"] = int((kept & ~met).sum())
+        kept &= met
         if not kept.any():
             raise ReadlabError(f"No row meets the condition {condition!r}.")
     return table[kept], removed
 
 
-def _meets(table: pd.DataFrame, name: str, comparison: str, text: str) -> pd.Series:
+def meets(table: pd.DataFrame, condition: str) -> pd.Series:
+    """Whether each row meets the condition."""
+    name, comparison, text = _parts(condition)
     # Text has no order: as text, trial 10 would come before trial 5.
     column = (with_columns if comparison in ("==", "!=") else with_numbers)(table, [name])[name]
     value: str | float

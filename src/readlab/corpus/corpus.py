@@ -1,11 +1,23 @@
 """A reading corpus: its words, and a row of reading measures per reader and word."""
 
+import unicodedata
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.words import KEY, as_words, refuse_rows, with_columns, with_numbers
+from readlab.corpus.labels import groups, labels
+from readlab.corpus.words import (
+    KEY,
+    as_words,
+    is_located,
+    place,
+    plain,
+    refuse_rows,
+    with_columns,
+    with_numbers,
+)
 
 
 @dataclass(frozen=True)
@@ -25,20 +37,17 @@ class Corpus:
         with_numbers(readings, ["word_index"])
         if is_numeric_dtype(words["sentence_id"]) != is_numeric_dtype(readings["sentence_id"]):
             words, readings = (t.astype({"sentence_id": "str"}) for t in (words, readings))
-        row = pd.MultiIndex.from_frame(words[KEY]).get_indexer(
-            pd.MultiIndex.from_frame(readings[KEY])
-        )
+        row = Corpus(words, readings).word_rows()
         refuse_rows(readings, "readings", readings["reader"].isna(), "has no reader")
         refuse_rows(readings, "readings", row < 0, "is of a word that the words lack")
-        repeats = readings.duplicated([*_trial(readings), "word_index"])
-        fault = "repeats a reader's word. Tell rereadings apart in a column `trial`"
-        refuse_rows(readings, "readings", repeats, fault)
-        shared = words.columns.intersection(readings.columns).difference(KEY)
-        for name in shared:
-            own, theirs = readings[name], words[name].iloc[row].set_axis(readings.index)
-            differs = own.ne(theirs) & (own.notna() | theirs.notna())
-            refuse_rows(readings, "readings", differs, f"has another {name} than in the words")
-        return Corpus(words, readings.drop(columns=shared))
+        refuse_repeats(readings, [*trial_columns(readings), "word_index"], "a reader's word")
+        readings = without_shared(readings, words, row)
+        return Corpus(words.reset_index(drop=True), readings.reset_index(drop=True))
+
+    def word_rows(self) -> np.ndarray:
+        """The position in `words` of each reading's word."""
+        words, readings = (pd.MultiIndex.from_frame(t[KEY]) for t in (self.words, self.readings))
+        return words.get_indexer(readings)
 
     def joined(self) -> pd.DataFrame:
         """Every reading, once, with its word's columns."""
@@ -52,16 +61,85 @@ class Corpus:
     def fixation_shares(self, measure: str) -> pd.DataFrame:
         """Each reading's `share` of its trial's time on the sentence.
 
-        A skipped word counts as 0, whether its time is 0, missing or has no row. A trial with no
-        time on any word is left out.
+        A skipped word counts as 0, whether its time is 0, missing or has no row. An excluded time
+        or word has no share, and is no part of the trial's time. A trial with no time on any word
+        is left out.
         """
         readings = with_numbers(self.readings, [measure])
-        trial = _trial(readings)
+        trial = trial_columns(readings)
         total = readings.groupby(trial)[measure].transform("sum")
-        shares = readings[[*trial, "word_index"]].assign(share=readings[measure] / total)[total > 0]
-        every_word = shares[trial].drop_duplicates().merge(self.words[KEY], on="sentence_id")
-        return every_word.merge(shares, how="left").fillna({"share": 0})
+        shares = readings[[*trial, "word_index"]].assign(share=readings[measure] / total)
+        marks = [name for name in readings if plain(name) == plain(excluded_mark(measure))]
+        shares = shares.assign(excluded=readings[marks].any(axis="columns"))[total > 0]
+        kept = np.ones(len(self.words), bool)
+        for name, chosen in WORD_EXCLUSIONS.items():
+            if excluded_mark(name) in readings:
+                kept &= ~chosen(self.words)
+        every_word = shares[trial].drop_duplicates().merge(self.words[KEY][kept], on="sentence_id")
+        shares = every_word.merge(shares, how="left").fillna({"share": 0})
+        excluded = shares.pop("excluded").eq(True)
+        return shares[~excluded].reset_index(drop=True)
 
 
-def _trial(readings: pd.DataFrame) -> list[str]:
+def trial_columns(readings: pd.DataFrame) -> list[str]:
+    """The columns that tell one reading of a sentence from another."""
     return [name for name in ("reader", "trial", "sentence_id") if name in readings]
+
+
+def excluded_mark(name: str) -> str:
+    """The column of the readings that tells what an exclusion removed from what was skipped."""
+    return f"{name}_excluded"
+
+
+def at_edge(words: pd.DataFrame) -> np.ndarray:
+    """Whether each word is its sentence's first or last."""
+    index = words.groupby("sentence_id")["word_index"]
+    first, last = (index.transform(end) == words["word_index"] for end in ("min", "max"))
+    return (first | last).to_numpy()
+
+
+def beside_punctuation(words: pd.DataFrame) -> np.ndarray:
+    """Whether each word begins or ends with a mark, or is next to marks that stand alone."""
+    attached = words["word"].map(lambda word: is_mark(word[0]) or is_mark(word[-1]))
+    alone = words[KEY][words["word"].map(lambda word: all(map(is_mark, word)))]
+    beside = pd.concat(alone.assign(word_index=alone["word_index"] + step) for step in (-1, 1))
+    return attached.to_numpy() | pd.MultiIndex.from_frame(words[KEY]).isin(
+        pd.MultiIndex.from_frame(beside)
+    )
+
+
+def is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")
+
+
+WORD_EXCLUSIONS = {"edges": at_edge, "punctuation": beside_punctuation}
+
+
+def refuse_repeats(readings: pd.DataFrame, names: list[str], what: str) -> None:
+    """Refuse a row that has an earlier one's values in these columns."""
+    group = groups(readings, names)
+
+    def fault(row: int) -> str:
+        first = int(np.argmax(group == group[row]))
+        earlier = place(readings, first) if is_located(readings) else f"row {first + 1}"
+        return f"repeats {what} from {earlier}. Remove one, or tell rereadings apart by `trial`"
+
+    refuse_rows(readings, "readings", np.diff(np.maximum.accumulate(group), prepend=-1) == 0, fault)
+
+
+def without_shared(readings: pd.DataFrame, words: pd.DataFrame, row: np.ndarray) -> pd.DataFrame:
+    """`readings` without the columns that their `words` have too, if the two agree."""
+    shared = words.columns.intersection(readings.columns).difference(KEY)
+    for name in shared:
+        _refuse_differences(readings, words[name], row)
+    return readings.drop(columns=shared)
+
+
+def _refuse_differences(readings: pd.DataFrame, of_words: pd.Series, row: np.ndarray) -> None:
+    own, theirs = labels(readings[of_words.name]).array, labels(of_words).array.take(row)
+    refuse_rows(
+        readings,
+        "readings",
+        np.asarray(own != theirs) & ~own.isna(),
+        lambda at: f"has another {of_words.name} than in the words: {own[at]!r} for {theirs[at]!r}",
+    )

@@ -1,33 +1,36 @@
-"""Words from whatever a command is given: text, a word table or a treebank."""
+"""Words from whatever a command is given: text, a table of words or sentences, or a treebank."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.tables import SUFFIXES, read_table
+from readlab.corpus.settings import StimuliSettings
+from readlab.corpus.study import linger
+from readlab.corpus.study.stimuli import as_stimuli, holds_table, read_stimuli
+from readlab.corpus.tables import naming
 from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
-from readlab.corpus.words import as_words
+from readlab.corpus.words import KEY, as_words, plain
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 
 
-def read_words(path: str | Path) -> pd.DataFrame:
-    """The word table of a treebank, a table, or text with a sentence a line."""
+def read_words(
+    path: str | Path, *, encoding: str | None = None, sheet: str | None = None
+) -> pd.DataFrame:
+    """The word table of a treebank, a table, Linger's items, or text with a sentence a line.
+
+    `encoding` and `sheet` are as in `read_table`.
+    """
     path = Path(path)
-    words: pd.DataFrame | str
-    if is_treebank(path):
-        words = treebank_words(read_treebank(path))
-    elif path.suffix.lower() in SUFFIXES:
-        words = read_table(path)
-    else:
-        words = read_text(path)
-        # Spreadsheets give tab-separated tables the extension .txt.
-        if re.search(
-            r"word_index|word index\W*[\t,;|]|[\t,;|]\W*word index", words[:2000], re.IGNORECASE
-        ):
-            words = read_table(path)
     try:
-        return as_words(words)
+        if is_treebank(path):
+            return as_words(treebank_words(read_treebank(path)))
+        if not (holds_table(path, encoding) or linger.holds_items(path)):
+            return as_words(read_text(path, encoding))
+        settings = StimuliSettings(file=str(path), encoding=encoding, sheet=sheet)
+        cells = read_stimuli(path, settings)
+        if {*KEY, "word"} <= set(map(plain, cells.table.columns)):
+            return as_words(cells.typed()).reset_index(drop=True)
+        return as_stimuli(cells, settings)[0].reset_index(drop=True)
     except ReadlabError as error:
-        raise ReadlabError(f"{path}: {error}") from error
+        raise naming(path, error) from error

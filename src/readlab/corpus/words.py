@@ -1,6 +1,7 @@
 """The word table: one row per word as the reader saw it."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from readlab.errors import ReadlabError, unknown
 
 KEY = ["sentence_id", "word_index"]
+_PLACE = ["_source", "_line"]
 
 
 def as_words(words: pd.DataFrame | Iterable[str] | str) -> pd.DataFrame:
@@ -42,11 +44,17 @@ def with_columns(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     """`table` with columns of exactly these names, which it may have had in another case."""
     for name in names:
         if name not in table:
-            alike = [c for c in table.columns if _plain(c) == _plain(name)]
-            if len(alike) != 1:
-                raise unknown("column", name, table.columns)
-            table = table.rename(columns={alike[0]: name})
+            table = table.rename(columns={column_named(table.columns, name): name})
     return table
+
+
+def column_named(columns: Iterable[str], name: str) -> str:
+    """The column of this name, or the only one that differs from it just in case and spaces."""
+    columns = list(columns)
+    alike = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
+    if len(alike) != 1:
+        raise unknown("column", name, columns)
+    return alike[0]
 
 
 def with_numbers(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -54,15 +62,20 @@ def with_numbers(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table = with_columns(table, names)
     for name in names:
         if not pd.api.types.is_numeric_dtype(column := table[name]):
-            cells = column.dropna().astype("str")
-            strays = cells[pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()]
-            example = next(iter(strays if len(strays) else cells), "")
-            raise ReadlabError(f"The column {name!r} must hold numbers, and has text: {example!r}.")
+            cells = column.astype("str")
+            strays = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()
+            row = int(np.argmax(cells.notna() & (strays | ~(strays & cells.notna()).any())))
+            where = f"{place(table, row)}: " if is_located(table) else ""
+            example = cells.iloc[row] if len(cells) else ""
+            raise ReadlabError(
+                f"{where}The column {name!r} must hold numbers, and has text: {example!r}."
+            )
     return table
 
 
-def _plain(name: object) -> str:
-    return "_".join(str(name).casefold().split())
+def plain(name: object) -> str:
+    """A column's name without the differences that do not count."""
+    return "_".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 
 def _split(sentences: Iterable[str]) -> pd.DataFrame:
@@ -74,11 +87,39 @@ def _split(sentences: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEY, "word"])
 
 
-def refuse_rows(table: pd.DataFrame, name: str, bad: pd.Series | np.ndarray, fault: str) -> None:
-    """Name the first `bad` row of a table that has the words' key, and say what is wrong."""
+def located(table: pd.DataFrame, source: str, lines: Iterable[int] | None = None) -> pd.DataFrame:
+    """`table` with an index that tells messages where each row came from.
+
+    `source` reads like "times.csv, line". By default the rows count from 1.
+    """
+    numbers = np.arange(1, len(table) + 1) if lines is None else np.asarray(lines, dtype=int)
+    levels = [[source], pd.RangeIndex(numbers.max(initial=0) + 1)]
+    codes = [np.zeros(len(table), np.int8), numbers]
+    return table.set_axis(pd.MultiIndex(levels, codes, names=_PLACE, verify_integrity=False))
+
+
+def is_located(table: pd.DataFrame | pd.Series) -> bool:
+    return table.index.names == _PLACE
+
+
+def place(table: pd.DataFrame | pd.Series, row: int) -> str:
+    """The file and line of the row at this position of a `located` table."""
+    return "{} {}".format(*table.index[row])
+
+
+def refuse_rows(
+    table: pd.DataFrame, name: str, bad: pd.Series | np.ndarray, fault: str | Callable[[int], str]
+) -> None:
+    """Name the first `bad` row, and say what is wrong. `fault` may depend on the row's position.
+
+    The table is `located`, or has the words' key.
+    """
     if bad.any():
         row = int(np.argmax(np.asarray(bad, dtype=bool)))
-        sentence, index = (table[column].iloc[row] for column in KEY)
-        raise ReadlabError(
-            f"Row {row + 1} of the {name} (sentence {sentence}, word {index}) {fault}."
-        )
+        if is_located(table):
+            where = place(table, row)
+        else:
+            sentence, index = (table[column].iloc[row] for column in KEY)
+            where = f"Row {row + 1} of the {name} (sentence {sentence}, word {index})"
+        in_all = f" In all, {bad.sum():,} rows have such a fault." if bad.sum() > 1 else ""
+        raise ReadlabError(f"{where} {fault if isinstance(fault, str) else fault(row)}.{in_all}")

@@ -7,13 +7,13 @@ from readlab.corpus.corpus import Corpus
 from readlab.corpus.named.geco_zuco import read_geco, read_zuco
 from readlab.corpus.named.husain_2014 import read_relative_clauses
 from readlab.corpus.named.potsdam_allahabad import read_potsdam_allahabad
-from readlab.corpus.tables import read_table
+from readlab.corpus.tables import naming, read_cells
 from readlab.errors import ReadlabError, unknown
 
 
 def read_tables(folder: Path) -> Corpus:
     """A folder with words.csv and readings.csv."""
-    return Corpus(read_table(folder / "words.csv"), read_table(folder / "readings.csv"))
+    return Corpus(*(read_cells(folder / f"{name}.csv").typed() for name in ("words", "readings")))
 
 
 READERS: dict[str, Callable[[Path], Corpus]] = {
@@ -34,4 +34,4 @@ def read_corpus(name: str, folder: Path) -> Corpus:
     try:
         return READERS[name](folder).checked()
     except ReadlabError as error:
-        raise ReadlabError(f"{folder}: {error}") from error
+        raise naming(folder, error) from error

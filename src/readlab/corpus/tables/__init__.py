@@ -5,43 +5,87 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from readlab.corpus.tables.cells import typed
+from readlab.corpus.tables.cells import Cells
+from readlab.corpus.words import located
 from readlab.errors import ReadlabError
-from readlab.files import atomic
+from readlab.files import atomic, check_size
 
-SUFFIXES = (".csv", ".tsv", ".parquet")
+WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
+_R_DATA = (".rds", ".rda", ".rdata")
+SUFFIXES = (*WRITTEN, ".xls", ".xlsm", ".xlsb", ".ods", *_R_DATA)
+# A zip archive, and Excel's older container. Data Viewer names plain text .xls.
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_table(path: str | Path) -> pd.DataFrame:
-    """A Parquet file, or delimited text as people save it (see docs/files.md)."""
-    from readlab.corpus.tables.delimited import read_cells  # slow to import, and only for reading
+def read_table(
+    path: str | Path, *, encoding: str | None = None, sheet: str | None = None
+) -> pd.DataFrame:
+    """Delimited text, a spreadsheet, R data or Parquet, as people save it (see docs/files.md).
 
-    path = Path(path)
+    `encoding` names a code page other than UTF-8, UTF-16 and Windows-1252. `sheet` chooses among
+    a workbook's sheets, or the data frames of an .RData file.
+    """
+    cells = read_cells(Path(path), encoding, sheet)
     try:
-        if path.suffix.lower() == ".parquet":
+        return cells.typed().reset_index(drop=True)
+    except ReadlabError as error:
+        raise naming(path, error) from error
+
+
+def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None) -> Cells:
+    """A table whose rows know their lines, before its columns are given types."""
+    check_size(path)
+    suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        start = file.read(4)
+    # Each format's libraries are slow to import.
+    try:
+        if start in _WORKBOOK_STARTS:
+            from readlab.corpus.tables.workbook import read_workbook
+
+            return read_workbook(path, sheet)
+        if suffix in _R_DATA:
+            from readlab.corpus.tables.r_data import read_r_data
+
+            return Cells(located(read_r_data(path, encoding, sheet), f"{path}, row"), None)
+        if suffix == ".parquet":
             with path.open("rb") as file:
-                return pd.read_parquet(file)
-        cells, delimiter = read_cells(path)
-        return pd.DataFrame({name: typed(cells[name], delimiter) for name in cells}, copy=False)
+                table = pd.read_parquet(file)
+            table = table.reset_index(drop=not all(table.index.names))
+            return Cells(located(table, f"{path}, row"), None)
+        from readlab.corpus.tables.delimited import read_delimited
+
+        return read_delimited(path, encoding)
     except (pa.ArrowException, ReadlabError) as error:
-        raise ReadlabError(f"Cannot read the table {path}: {error}") from error
+        raise naming(path, error) from error
+
+
+def naming(source: str | Path, error: Exception) -> ReadlabError:
+    """The error with the file's name, unless it has that."""
+    named = str(error).startswith(str(source))
+    return ReadlabError(str(error) if named else f"Cannot read {source}: {error}")
 
 
 def check_output(path: Path) -> None:
     """Refuse a path that `write_table` would refuse, before any long work."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise ReadlabError(f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)}.")
+    if path.suffix.lower() not in WRITTEN:
+        raise ReadlabError(f"Cannot write {path}: its name must end in {', '.join(WRITTEN)}.")
     if path.is_dir():
         raise ReadlabError(f"Cannot write {path}: it is a folder.")
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write the whole table or nothing. Text formats are UTF-8."""
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write the whole table or nothing, as .csv or .tsv in UTF-8, .parquet or .xlsx."""
+    path = Path(path)
     check_output(path)
     suffix = path.suffix.lower()
     with atomic(path) as partial:
         if suffix == ".parquet":
             table.to_parquet(partial, index=False)
+        elif suffix == ".xlsx":
+            from readlab.corpus.tables.workbook import write_workbook
+
+            write_workbook(table, partial)
         else:
             separator = "\t" if suffix == ".tsv" else ","
             table.to_csv(partial, sep=separator, index=False, lineterminator="\n")

@@ -1,9 +1,12 @@
 """Giving a column of text its type, without turning words into numbers or missing values."""
 
 import re
+from dataclasses import dataclass
 
 import pandas as pd
 
+from readlab.corpus.labels import spelled
+from readlab.corpus.words import refuse_rows
 from readlab.errors import ReadlabError
 
 _NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none"]
@@ -11,28 +14,75 @@ _NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none"]
 _WHOLE = r"(0|[1-9]\d{0,14})"
 # For each decimal mark, the marks that may separate thousands.
 _THOUSANDS = {".": "[, ']", ",": "[. ']"}
-_HOLDS_WORDS = re.compile(r"word|lemma|token|form|text", re.IGNORECASE)
+_HOLDS_WORDS = re.compile(r"word|lemma|token|form|text|sentence$|(ia|area)_label", re.IGNORECASE)
 
 
-def typed(cells: pd.Series, delimiter: str) -> pd.Series:
+@dataclass(frozen=True)
+class Cells:
+    """A `located` table before its columns have types. A workbook's hold Python's values.
+
+    `delimiter` is None for a format that has types of its own.
+    """
+
+    table: pd.DataFrame
+    delimiter: str | None
+
+    def typed(self, text: tuple[str, ...] = (), names: tuple[str, ...] = ()) -> pd.DataFrame:
+        """The table. `word` and the columns in `text` stay text; in `names`, NA is a name."""
+        if self.delimiter is None:
+            return self.table
+        columns = {
+            name: _text(cells)
+            if name in text or str(name).casefold() == "word"
+            else typed(cells, self.delimiter, name in names)
+            for name, cells in self.table.items()
+        }
+        return pd.DataFrame(columns, index=self.table.index, copy=False)
+
+
+def typed(cells: pd.Series, delimiter: str = ",", na_is_name: bool = False) -> pd.Series:
     """Numbers or truth values if every cell is one or is missing; else text."""
-    name = str(cells.name)
-    if name.casefold() == "word":
-        _refuse_swallowed_rows(cells)
-        return cells
-    codes, distinct = pd.factorize(cells)
-    values = _converted(pd.Series(distinct, name=name), delimiter)
-    return values.take(codes).reset_index(drop=True)
+    codes, distinct = pd.factorize(_spelled(cells).fillna(""))
+    values = _converted(pd.Series(distinct, name=cells.name), delimiter, na_is_name)
+    return pd.Series(values.array.take(codes), cells.index, name=cells.name, copy=False)
 
 
-def _converted(cells: pd.Series, delimiter: str) -> pd.Series:
+def _spelled(cells: pd.Series) -> pd.Series:
+    return cells.map(spelled, na_action="ignore").astype("str") if cells.dtype == object else cells
+
+
+def _text(cells: pd.Series) -> pd.Series:
+    if cells.dtype == object:
+        # Excel keeps no trace of how these were typed: 50% is 0.5, and 3-4 is a day in spring.
+        changed = cells.map(lambda cell: not (isinstance(cell, str) or spelled(cell).isalnum()))
+        refuse_rows(
+            cells.to_frame(),
+            "table",
+            changed,
+            lambda row: (
+                f"has a {cells.name} that the spreadsheet has turned into "
+                f"{spelled(cells.iloc[row])}. Format the column as text, and type it again"
+            ),
+        )
+    elif str(cells.name).casefold() == "word":
+        refuse_rows(
+            cells.to_frame(),
+            "table",
+            cells.str.contains("\n", regex=False),
+            "has a quotation mark that is not closed on its line, and takes in the rows below. "
+            'In CSV, a word such as "Yes is written """Yes"',
+        )
+    return _spelled(cells)
+
+
+def _converted(cells: pd.Series, delimiter: str, na_is_name: bool) -> pd.Series:
     name = str(cells.name)
     plain = cells.str.lower()
     if not plain.str.isascii().all():
         plain = plain.str.normalize("NFKC").str.replace("−", "-")
     values = plain.mask(plain.isin(_NO_NUMBER))
     given = values.dropna()
-    if len(given) or cells.isin(["", "NA"]).all():
+    if len(given) or cells.isin(["", "."] if na_is_name else ["", ".", "NA"]).all():
         if _all_match(given, rf"[-+]?{_WHOLE}"):
             return pd.to_numeric(values)
         if _all_match(given, "true|false"):
@@ -42,7 +92,7 @@ def _converted(cells: pd.Series, delimiter: str) -> pd.Series:
         if numbers is not None and not _are_names(given, numbers):
             return numbers
     # As in R, NA is a missing label, but a word may be spelled that way.
-    return cells.mask(cells.isin([""] if _HOLDS_WORDS.search(name) else ["", "NA"]))
+    return cells.mask(cells.isin([""] if na_is_name or _HOLDS_WORDS.search(name) else ["", "NA"]))
 
 
 def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:
@@ -79,12 +129,3 @@ def _are_names(cells: pd.Series, numbers: pd.Series) -> bool:
 def _all_match(cells: pd.Series, pattern: str) -> bool:
     # The first cells settle most cases.
     return all(part.str.fullmatch(pattern).all() for part in (cells.head(50), cells))
-
-
-def _refuse_swallowed_rows(words: pd.Series) -> None:
-    swallowing = words[words.str.contains("\n", regex=False)]
-    if len(swallowing):
-        raise ReadlabError(
-            f"a quotation mark in row {swallowing.index[0] + 1} is not closed on its line, and "
-            'takes in the rows below. In CSV, a word such as "Yes is written """Yes".'
-        )

@@ -1,79 +1,109 @@
 """Delimited text as people save it, read into named columns of text."""
 
 import csv
-import io
 import re
-from collections import Counter
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from clevercsv import Detector
 
+from readlab.corpus.tables.cells import Cells
+from readlab.corpus.tables.header import SAMPLE_ROWS, find_header, named
+from readlab.corpus.words import located
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 
-SAMPLE_LINES = 100
 # A tab-separated cell that opens with a quotation mark, yet is no quoted cell.
 _LITERAL_QUOTE = re.compile(r'"(?<![^\t\n]")(?!(?:[^"\n]|"")*"(?:\t|$))', re.MULTILINE)
+# One that no program would have quoted, unless it quotes all text.
+_NEEDLESS_QUOTE = re.compile(r'"(?<![^\t\n]")[^"\t\n,;]+"(?![^\t\n])')
+_R_HEADER = re.compile(r'"[^"]*"( "[^"]*")+|[\w.]+( [\w.]+){2,}')
 
 
-def read_cells(path: Path) -> tuple[pd.DataFrame, str]:
-    """The cells below the header, without empty rows and R's row names; and the delimiter."""
-    text = read_text(path)
-    sample = text[: SAMPLE_LINES * 10_000].split("\n")[:SAMPLE_LINES]
-    dialect = Detector().detect("\n".join(sample), delimiters=list(",;\t|"), method="consistency")
-    delimiter = (dialect and dialect.delimiter) or ","
-    quoted = delimiter != "\t" or not _LITERAL_QUOTE.search(text)
-    quote = '"' if quoted else None
-    header_line, names = _header(
-        [next(csv.reader([line], delimiter=delimiter, quotechar=quote)) for line in sample]
+def read_delimited(path: Path, encoding: str | None) -> Cells:
+    """The cells below the header."""
+    text = read_text(path, encoding).rstrip("\n") + "\n"
+    sample = text[: SAMPLE_ROWS * 10_000].split("\n")[:SAMPLE_ROWS]
+    delimiter = _delimiter(sample)
+    quote = None if delimiter == "\t" and _quotes_are_text(text, sample) else '"'
+    escape = "\\" if delimiter == " " else None
+    header_line, names = find_header(
+        [
+            next(csv.reader([line], delimiter=delimiter, quotechar=quote, escapechar=escape))
+            for line in sample
+        ]
     )
+    dialect = {"delimiter": delimiter, "quote_char": quote or False, "escape_char": escape or False}
+    cells, lines = _parsed(text, header_line, len(names), dialect)
+    del text
+    trimmed = pa.table(list(map(pc.utf8_trim_whitespace, cells.columns)), cells.column_names)
+    return Cells(named(located(trimmed.to_pandas(), f"{path}, line", lines), names), delimiter)
+
+
+def _parsed(
+    text: str, header_line: int, width: int, dialect: dict[str, Any]
+) -> tuple[pa.Table, np.ndarray]:
+    """The rows below the header, and the line on which each begins."""
+    skipped: list[pyarrow.csv.InvalidRow] = []
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-        return "error" if row.text.strip(delimiter + " \t") else "skip"
+        skipped.append(row)
+        return "error" if row.text.strip(dialect["delimiter"] + " \t") else "skip"
 
-    positions = [str(position) for position in range(len(names))]
-    cells = pyarrow.csv.read_csv(
-        io.BytesIO(text.encode() + b"\n"),
-        pyarrow.csv.ReadOptions(use_threads=False, skip_rows=header_line, column_names=positions),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            quote_char=quote or False,
-            newlines_in_values=True,
-            invalid_row_handler=skip_if_blank,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
-    ).to_pandas()
-    return _named(cells, names), delimiter
+    positions = [str(position) for position in range(width)]
+    # pyarrow wants at least one line, which may be empty.
+    content = text.encode() + b"\n" * (text.count("\n") == header_line)
+    try:
+        cells = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, skip_rows=header_line, column_names=positions
+            ),
+            pyarrow.csv.ParseOptions(
+                **dialect,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=skip_if_blank,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        if not skipped:
+            raise
+        row = skipped[-1]
+        start = text.find("\n" + row.text.rstrip("\n") + "\n")
+        line = text.count("\n", 0, start + 1) + 1 if start >= 0 else row.number
+        raise ReadlabError(
+            f"line {line} has {row.actual_columns} cells, and the header has {width}."
+        ) from None
+    lines = np.arange(len(cells) + len(skipped)) + header_line + 1
+    lines = np.delete(lines, [row.number - header_line - 1 for row in skipped])
+    if dialect["quote_char"] and '"' in text:
+        breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
+        lines += np.cumsum(breaks) - breaks
+        if len(cells) and cells.columns[-1][-1].as_py().endswith("\n") and text[-2] != '"':
+            raise ReadlabError(f"line {lines[-1]} has a quotation mark that is never closed.")
+    return cells, lines
 
 
-def _header(rows: list[list[str]]) -> tuple[int, list[str]]:
-    """The header's line number and names. A title above it fills fewer cells than it does."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    if not any(filled):
-        raise ReadlabError("it is empty.")
-    needed = max(max(filled) - 1, min(max(filled), 2))
-    line = next((line for line, count in enumerate(filled) if count >= needed), 0)
-    names = [name.strip() for name in rows[line]]
-    below = [row for row in rows[line + 1 :] if any(row)]
-    if below and all(len(row) == len(names) + 1 for row in below):
-        # Either lines end in a delimiter, or R wrote row names and no name above them.
-        names = ["", *names] if any(row[-1] for row in below) else [*names, ""]
-    return line + 1, names
+def _delimiter(sample: list[str]) -> str:
+    lines = [line for line in sample if line.strip()]
+    if lines and _R_HEADER.fullmatch(lines[0]):
+        header, *rows = (len(next(csv.reader([x], delimiter=" ", escapechar="\\"))) for x in lines)
+        if set(rows) in ({header}, {header + 1}):
+            return " "
+    # A bar that the header lacks marks regions within a sentence.
+    bars, *others = (sum(mark in line for line in lines) for mark in "|,;\t")
+    marks = list(",;\t|" if bars >= max(others) else ",;\t")
+    dialect = Detector().detect("\n".join(sample), delimiters=marks, method="consistency")
+    return (dialect and dialect.delimiter) or ","
 
 
-def _named(cells: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    repeated = [name for name, count in Counter(names).items() if name and count > 1]
-    if repeated:
-        raise ReadlabError(f"two columns are named {repeated[0]!r}.")
-    columns = {}
-    for position, name in enumerate(names):
-        column = cells.iloc[:, position].str.strip()
-        if name:
-            columns[name] = column
-        elif position > 0 and column.ne("").any():
-            raise ReadlabError(f"column {position + 1} has values but no name in the header.")
-    table = pd.DataFrame(columns, copy=False)
-    return table[table.ne("").any(axis="columns")].reset_index(drop=True)
+def _quotes_are_text(text: str, sample: list[str]) -> bool:
+    """Whether a tab-separated file's quotation marks belong to its words."""
+    seldom = '"' not in sample[0] and sum('"' in line for line in sample) < len(sample) / 2
+    return bool(_LITERAL_QUOTE.search(text) or (seldom and _NEEDLESS_QUOTE.search(text)))

@@ -1,0 +1,174 @@
+"""The usual exclusions, each of them counted."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from readlab.corpus.conditions import condition_columns, meets
+from readlab.corpus.corpus import WORD_EXCLUSIONS, Corpus, excluded_mark, trial_columns
+from readlab.corpus.labels import first_rows, groups, varies
+from readlab.corpus.settings import EYE_TIMES, ExcludeSettings
+from readlab.corpus.words import column_named, with_numbers
+from readlab.errors import ReadlabError
+
+
+class Tally:
+    """What was read, and what each step took from it."""
+
+    def __init__(self) -> None:
+        self._rows: list[tuple[str, str, int, int]] = []
+
+    def count(self, step: str, unit: str, excluded: int, remaining: int) -> None:
+        self._rows.append((step, unit, int(excluded), int(remaining)))
+
+    def drop(self, table: pd.DataFrame, bad: Any, step: str, unit: str = "rows") -> pd.DataFrame:
+        """`table` without the `bad` rows. A step that finds none is not listed."""
+        if not bad.any():
+            return table
+        if bad.all():
+            raise ReadlabError(f"No {unit} are left without the {step}.")
+        self.count(step, unit, bad.sum(), (~bad).sum())
+        return table[~np.asarray(bad)]
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self._rows, columns=["step", "unit", "excluded", "remaining"])
+
+
+def exclude(corpus: Corpus, **settings: Any) -> tuple[Corpus, pd.DataFrame]:
+    """The corpus after exclusions, and a table that counts them. Its words are all kept.
+
+    The keywords are those of `exclude` in docs/readings.md: `readers="accuracy < 0.8"`,
+    `trials="accuracy == 0"`, `edges=True`, `punctuation=True`, `times={"FPRT": [80, 2000]}`,
+    `outliers=3`.
+    """
+    tally = Tally()
+    tally.count("read", "readings", 0, len(corpus.readings))
+    return excluded(corpus.checked(), ExcludeSettings.checked(settings), tally), tally.table()
+
+
+def excluded(corpus: Corpus, settings: ExcludeSettings, tally: Tally) -> Corpus:
+    """A checked corpus without what `settings` exclude."""
+    readings = corpus.readings
+    by_word = [name for name in WORD_EXCLUSIONS if getattr(settings, name)]
+    if settings.readers or settings.trials or by_word:
+        readings = readings[_kept(corpus, settings, by_word, tally)].reset_index(drop=True)
+        readings = readings.assign(**dict.fromkeys(map(excluded_mark, by_word), True))
+    if settings.times or settings.outliers:
+        readings = _trimmed(readings, settings, tally)
+    return Corpus(corpus.words, readings)
+
+
+def time_columns(readings: pd.DataFrame) -> list[str]:
+    """The standard measures of time. Beside an eye tracker's, `rt` is a response to the trial."""
+    return [name for name in EYE_TIMES if name in readings] or ["rt"] * ("rt" in readings)
+
+
+def cut_offs(readings: pd.DataFrame, settings: ExcludeSettings) -> dict[str, tuple[float, float]]:
+    """The shortest and longest time to keep, for each measure that has them."""
+    bounds = dict.fromkeys(time_columns(readings) if "all" in settings.times else [], "all")
+    bounds |= {column_named(readings, key): key for key in settings.times if key != "all"}
+    return {
+        name: (settings.times[key][0] or 0, settings.times[key][1] or math.inf)
+        for name, key in bounds.items()
+    }
+
+
+def _kept(
+    corpus: Corpus, settings: ExcludeSettings, by_word: list[str], tally: Tally
+) -> np.ndarray:
+    row = corpus.word_rows()
+    reader = groups(corpus.readings, ["reader"])
+    trial = groups(corpus.readings, trial_columns(corpus.readings))
+    kept = np.ones(len(row), bool)
+
+    def remove(step: str, bad: np.ndarray, unit: str, member: np.ndarray) -> None:
+        counts = []
+        for _ in range(2):
+            counts.append((np.count_nonzero(np.bincount(member[kept])), kept.sum()))
+            kept[bad] = False
+        if not kept.any():
+            raise ReadlabError(f"No readings are left without the {step}.")
+        for name, before, after in zip((unit, "readings"), *counts, strict=True):
+            tally.count(step, name, before - after, after)
+
+    for condition in settings.readers:
+        bad = _meeting(corpus, row, condition, reader, _questions(corpus, row, trial))
+        remove(f"readers with {condition}", bad, "readers", reader)
+    for condition in settings.trials:
+        bad = _meeting(corpus, row, condition, trial, trial)
+        remove(f"trials with {condition}", bad, "trials", trial)
+    for name in by_word:
+        remove(f"words at {name}", WORD_EXCLUSIONS[name](corpus.words)[row], "words", row)
+    return kept
+
+
+def _questions(corpus: Corpus, row: np.ndarray, trial: np.ndarray) -> np.ndarray:
+    """What counts once in a reader's mean: a trial, even if it showed several sentences."""
+    if "trial" not in corpus.readings or "text_id" not in corpus.words:
+        return trial
+    text = groups(corpus.words, ["text_id"])[row]
+    return groups(corpus.readings.assign(text_id=text), ["reader", "trial", "text_id"])
+
+
+def _meeting(
+    corpus: Corpus, row: np.ndarray, condition: str, unit: np.ndarray, trial: np.ndarray
+) -> np.ndarray:
+    """Whether each reading's reader or trial, its `unit`, meets the condition.
+
+    Numbers are averaged within each trial, and then over the unit's trials.
+    """
+    names = dict.fromkeys([*corpus.readings, *corpus.words])
+    name = column_named(map(str, names), condition_columns([condition])[0])
+    values = corpus.readings[name] if name in corpus.readings else corpus.words[name].iloc[row]
+    if values.isna().all():
+        raise ReadlabError(f"Nothing can meet {condition!r}, since {name} is always missing.")
+    if is_numeric_dtype(values):
+        of_trial = values.astype(float).groupby(trial).mean()
+        # Unrounded, the mean of many a 0.8 can fall below 0.8.
+        values = of_trial.groupby(unit[first_rows(trial)]).mean().round(10)
+    elif varies(values, unit).any():
+        raise ReadlabError(
+            f"{condition!r} cannot choose whole readers or trials: the text in {name} varies "
+            "within one. Code it as 0 and 1, which are averaged."
+        )
+    else:
+        values = values.iloc[first_rows(unit)]
+    return meets(pd.DataFrame({name: values.array}), condition).to_numpy()[unit]
+
+
+def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) -> pd.DataFrame:
+    """Excluded times become missing, and are marked. A skip, as 0 or missing, is no time."""
+    bounds = cut_offs(readings, settings)
+    names = list(dict.fromkeys([*bounds, *(time_columns(readings) if settings.outliers else [])]))
+    if not names:
+        raise ReadlabError(
+            "The readings have no time with a standard name, such as rt or FPRT. Map yours under "
+            "`columns`, or name it under `times`."
+        )
+    readings, reader = with_numbers(readings, names), groups(readings, ["reader"])
+    for name in names:
+        times = readings[name].to_numpy(float, na_value=np.nan)
+        kept = times > 0
+        shortest, longest = bounds.get(name, (0, math.inf))
+        steps = {f"{name} below {shortest:g}": times < shortest} if shortest else {}
+        steps |= {f"{name} above {longest:g}": times > longest} if longest < math.inf else {}
+        if settings.outliers:
+            within = pd.Series(times).where(kept & (times >= shortest) & (times <= longest))
+            mean, sd = within.groupby(reader).agg(["mean", "std"]).to_numpy().T
+            # The slack keeps a time that is exactly on the limit, however the mean rounds.
+            beyond = abs(times - mean[reader]) > settings.outliers * sd[reader] + 1e-9
+            steps[f"{name} beyond {settings.outliers:g} SD of the reader's mean"] = beyond
+        for step, bad in steps.items():
+            tally.count(step, f"{name} times", (kept & bad).sum(), (kept & ~bad).sum())
+            kept &= ~bad
+        gone = (times > 0) & ~kept
+        if gone.any() and not kept.any():
+            raise ReadlabError(f"The cut-offs leave no {name}. They are in milliseconds.")
+        mark = gone | readings.get(excluded_mark(name), False)
+        readings = readings.assign(
+            **{name: np.where(gone, np.nan, times), excluded_mark(name): mark}
+        )
+    return readings

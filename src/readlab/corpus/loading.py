@@ -1,0 +1,73 @@
+"""Loading a corpus: from a configuration, or in Python from files and DataFrames."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.exclusions import Tally, excluded
+from readlab.corpus.named import read_corpus
+from readlab.corpus.settings import (
+    CorpusSettings,
+    ExcludeSettings,
+    ReadingsSettings,
+    StimuliSettings,
+)
+from readlab.corpus.study import Study
+
+Source = str | Path | pd.DataFrame | dict[str, Any]
+
+
+def load_corpus(settings: CorpusSettings) -> tuple[Corpus, pd.DataFrame]:
+    """The checked corpus after exclusions, and a table that counts all that was left out."""
+    tally, folder = Tally(), Path(settings.folder)
+    if settings.format == "files":
+        study = Study(folder, settings.exclude, tally)
+        if settings.stimuli:
+            study.add_stimuli(settings.stimuli)
+        corpus = study.corpus(settings.readings)
+    else:
+        corpus = read_corpus(settings.format, folder)
+        tally.count("read", "readings", 0, len(corpus.readings))
+    return excluded(corpus, settings.exclude, tally), tally.table()
+
+
+def load_study(
+    readings: Source, stimuli: Source | None = None, *, exclude: dict[str, Any] | None = None
+) -> tuple[Corpus, pd.DataFrame]:
+    """A study's checked corpus after exclusions, and a table that counts all that was left out.
+
+    `readings` and `stimuli` are each a path, a DataFrame, or a dictionary with one of those as its
+    `file` and the other keys of docs/readings.md. `corpus.joined()` is the table for a model.
+    """
+    tally, exclusions = Tally(), ExcludeSettings.checked(exclude or {})
+    study = Study(Path(), exclusions, tally)
+    if stimuli is not None:
+        keys, table = _keys(stimuli, "stimuli")
+        study.add_stimuli(StimuliSettings.checked(keys), table)
+    keys, table = _keys(readings, "readings")
+    corpus = study.corpus(ReadingsSettings.checked(keys), table)
+    return excluded(corpus, exclusions, tally), tally.table()
+
+
+def reading_measures(
+    fixations: pd.DataFrame, words: pd.DataFrame, *, first_word: Literal[0, 1] | None = None
+) -> pd.DataFrame:
+    """FFD, FPRT, RPD, TFT, skips and regressions for every word of each trial, in ms.
+
+    `fixations` are in the order in which they were made, with `reader`, `sentence_id`,
+    `word_index` (missing off the text) and `fixation_duration`, and `trial` for rereadings.
+    `first_word` is the first word's position in them, where the sentences' lengths do not show it.
+    """
+    columns = {"fixation_duration": "fixation_duration"}
+    source = {"file": fixations, "columns": columns, "first_word": first_word}
+    return load_study(source, words)[0].readings
+
+
+def _keys(source: Source, name: str) -> tuple[dict[str, Any], pd.DataFrame | None]:
+    keys = source if isinstance(source, dict) else {"file": source}
+    file = keys.get("file")
+    if isinstance(file, pd.DataFrame):
+        return keys | {"file": f"The {name}"}, file.reset_index(drop=not all(file.index.names))
+    return keys | ({"file": str(file)} if isinstance(file, Path) else {}), None

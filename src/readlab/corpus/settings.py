@@ -1,0 +1,138 @@
+"""Where a corpus's files are, what their columns are called, and what to exclude.
+
+docs/readings.md explains each key.
+"""
+
+from pathlib import PurePath
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
+
+from readlab.errors import ReadlabError, unknown
+from readlab.settings import Settings
+
+DESIGN = ("experiment", "item", "condition")
+EYE_TIMES = ("FFD", "SFD", "FPRT", "RBRT", "RPD", "RRT", "TFT", "TRT")
+EVENTS = ("skipped", "regression_out", "regression_in")
+_OF_WORDS = ("sentence_id", *DESIGN, "text_id", "word_index", "word", "region")
+
+# YAML reads a sheet or a column that is called 2024 as a number.
+Name = Annotated[str, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
+Several = Annotated[list[Name], BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
+
+
+class FileSettings(Settings):
+    """A file, or just its name. `columns` gives the file's name for each of readlab's `NAMES`."""
+
+    NAMES: ClassVar[tuple[str, ...]]
+
+    file: str = Field(min_length=1)
+    columns: dict[str, Several | None] = Field(default_factory=dict)
+    sheet: Name | None = None
+    encoding: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, values: Any) -> Any:
+        return {"file": str(values)} if isinstance(values, str | PurePath) else values
+
+    @field_validator("columns")
+    @classmethod
+    def _known_names(cls, columns: dict[str, list[str] | None]) -> dict[str, list[str] | None]:
+        for name, theirs in columns.items():
+            if theirs is None:
+                continue
+            if name not in cls.NAMES:
+                hint = unknown("standard column", name, cls.NAMES)
+                raise ReadlabError(f"{hint} readlab's name goes on the left, and yours after it.")
+            if not theirs or (len(theirs) > 1 and name not in ("sentence_id", "reader")):
+                raise ReadlabError(f"{name} takes the name of one column.")
+        return columns
+
+
+class StimuliSettings(FileSettings):
+    """`separator` marks the regions of a sentence."""
+
+    NAMES = (*_OF_WORDS, "text")
+
+    separator: str | None = Field(None, min_length=1)
+
+
+class ReadingsSettings(FileSettings):
+    """`file` may be a pattern. `first_word` is the position that a sentence's first word has."""
+
+    NAMES = (
+        *("reader", "trial", *_OF_WORDS, "rt", *EYE_TIMES, *EVENTS, "accuracy"),
+        *("fixation_duration", "fixation_index", "fixation_count"),
+    )
+
+    first_word: Literal[0, 1] | None = None
+    unit: Literal["ms", "s"] = "ms"
+
+
+class ExcludeSettings(Settings):
+    """What to leave out, in this order. `times` holds the shortest and longest that are kept."""
+
+    other_sentences: bool = False
+    readers: Several = Field(default_factory=list)
+    trials: Several = Field(default_factory=list)
+    edges: bool = False
+    punctuation: bool = False
+    times: dict[str, list[float | None]] = Field(default_factory=dict)
+    outliers: Annotated[PositiveFloat, Field(strict=True)] | None = None
+
+    @field_validator("readers", "trials")
+    @classmethod
+    def _conditions(cls, conditions: list[str]) -> list[str]:
+        from readlab.corpus.conditions import condition_columns
+
+        condition_columns(conditions)
+        return conditions
+
+    @field_validator("times", mode="before")
+    @classmethod
+    def _for_all_measures(cls, times: Any) -> Any:
+        return {"all": times} if isinstance(times, list | tuple) else times
+
+    @field_validator("times")
+    @classmethod
+    def _ranges(cls, times: dict[str, list[float | None]]) -> dict[str, list[float | None]]:
+        for bounds in times.values():
+            if len(bounds) != 2 or (bounds[1] is not None and (bounds[0] or 0) >= bounds[1]):
+                raise ReadlabError("Give the shortest and the longest time, as in [80, 2000].")
+        return times
+
+
+class CorpusSettings(Settings):
+    """A study's own files, or a corpus in a format that readlab knows by name."""
+
+    format: str = "files"
+    folder: str
+    stimuli: StimuliSettings | None = None
+    readings: ReadingsSettings | None = None
+    exclude: ExcludeSettings = ExcludeSettings()
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _all_commented_out(cls, exclude: Any) -> Any:
+        return {} if exclude is None else exclude
+
+    @model_validator(mode="after")
+    def _files_fit_the_format(self) -> Self:
+        files = [PurePath(part.file) for part in (self.stimuli, self.readings) if part]
+        if self.format != "files":
+            from readlab.corpus.named import READERS
+
+            if self.format not in READERS:
+                raise unknown("corpus format", self.format, ["files", *READERS])
+            if files:
+                raise ReadlabError(f"The format {self.format} takes no `stimuli` or `readings`.")
+        elif not files:
+            raise ReadlabError("Name the study's files under `stimuli` and `readings`.")
+        for file in files:
+            if file.is_absolute() or ".." in file.parts:
+                raise ReadlabError(
+                    f"Put {file} in {self.folder}/, where DVC notices when it changes, and give "
+                    "its name from there."
+                )
+        return self

@@ -1,0 +1,105 @@
+"""Reading measures from sequences of fixations. docs/readings.md defines each."""
+
+import numpy as np
+import pandas as pd
+
+from readlab.corpus.corpus import refuse_repeats
+from readlab.corpus.exclusions import Tally
+from readlab.corpus.labels import first_rows, groups, varies
+from readlab.corpus.settings import DESIGN, EVENTS, EYE_TIMES
+from readlab.corpus.study import sources
+from readlab.corpus.words import KEY, refuse_rows, with_numbers
+
+_OF_FIXATIONS = ["fixation_duration", "fixation_index", "fixation_count", *EYE_TIMES, *EVENTS, *KEY]
+
+
+def on_text(fixations: pd.DataFrame, first_word: int | None, tally: Tally) -> pd.DataFrame:
+    """The fixations on words, in order. A gap in `fixation_index` shows that the eyes left."""
+    sources.require(fixations, "word_index", "the position of the word that was fixated")
+    if "fixation_index" in fixations:
+        index = with_numbers(fixations, ["fixation_index"])["fixation_index"]
+        refuse_rows(fixations, "fixations", index.isna(), "has no fixation_index")
+        trial = [name for name in ("reader", "trial") if name in fixations]
+        if fixations.duplicated([*trial, "fixation_index"]).any():
+            trial += [name for name in ("sentence_id", *DESIGN, "text_id") if name in fixations]
+        refuse_repeats(fixations, [*trial, "fixation_index"], "a fixation")
+        fixations = fixations.iloc[np.lexsort((index, groups(fixations, trial)))]
+    position = with_numbers(fixations, ["word_index"])["word_index"]
+    fixations = fixations.assign(fixation_index=np.arange(len(fixations)))
+    off_text = position.isna() | (position < (first_word or 0))
+    return tally.drop(fixations, off_text, "fixations off the text")
+
+
+def measured(
+    fixations: pd.DataFrame, words: pd.DataFrame, row: np.ndarray, whole_texts: bool
+) -> pd.DataFrame:
+    """A reading of every word in each sentence that a trial's fixations fall on.
+
+    `row` is each fixation's place in `words`, which are in order. Columns that are the same
+    throughout each trial are kept.
+    """
+    sentence_of_word = groups(words, ["sentence_id"])
+    together = "text_id" in words and (whole_texts or "trial" in fixations)
+    screen = groups(words, ["text_id"]) if together else sentence_of_word
+    if together:
+        screen = np.where(words["text_id"].isna(), -1 - sentence_of_word, screen)
+    names = [name for name in ("reader", "trial") if name in fixations]
+    trial = groups(fixations[names].assign(screen=screen[row]), [*names, "screen"])
+    refuse_rows(
+        fixations,
+        "fixations",
+        np.diff(trial, prepend=0) < 0,
+        "goes back to a sentence after others. Tell rereadings apart by `trial`, and give "
+        "sentences that were shown together a `text_id` and one `trial`",
+    )
+    sizes = np.bincount(sentence_of_word)
+    starts = np.cumsum(sizes) - sizes
+    shown, visit = np.unique(trial * len(sizes) + sentence_of_word[row], return_inverse=True)
+    trial_shown, sentence = np.divmod(shown, len(sizes))
+    shift = np.cumsum(sizes[sentence]) - sizes[sentence] - starts[sentence]
+    word = np.arange(sizes[sentence].sum()) - np.repeat(shift, sizes[sentence])
+
+    others = fixations.drop(columns=_OF_FIXATIONS, errors="ignore")
+    of_trials = [name for name in others if not varies(others[name], trial).any()]
+    readings = others[of_trials].iloc[np.repeat(first_rows(trial)[trial_shown], sizes[sentence])]
+    return readings.assign(
+        **{name: words[name].array.take(word) for name in KEY},
+        **_measures(
+            row + shift[visit],
+            fixations["fixation_duration"].to_numpy(float),
+            np.diff(fixations["fixation_index"], prepend=-2) == 1,
+            len(word),
+        ),
+    )
+
+
+def _measures(
+    reading: np.ndarray, duration: np.ndarray, unbroken: np.ndarray, count: int
+) -> dict[str, np.ndarray]:
+    """`reading` numbers the words of all trials in one sequence, so no trial needs its own loop.
+
+    `unbroken` is false for a fixation that follows one off the text.
+    """
+
+    def total(of: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.bincount(of, values, count)
+
+    furthest = np.maximum.accumulate(reading)
+    advances = np.diff(furthest, prepend=-1) > 0
+    step = np.diff(reading, prepend=-1)
+    opens_run = (step != 0) | ~unbroken
+    in_first_pass = advances[opens_run][np.cumsum(opens_run) - 1]
+    fixation_count = np.bincount(reading, minlength=count)
+    skipped = total(reading, advances) == 0
+    first_pass = {
+        "FFD": total(reading, duration * advances),
+        "FPRT": total(reading, duration * in_first_pass),
+        "RPD": total(furthest, duration),
+        "regression_out": total(furthest, reading < furthest) > 0,
+    }
+    any_pass = {"TFT": total(reading, duration), "regression_in": total(reading, step < 0) > 0}
+    measures = {name: np.where(skipped, np.nan, values) for name, values in first_pass.items()}
+    measures |= {name: np.where(fixation_count, x, np.nan) for name, x in any_pass.items()}
+    measures |= {"skipped": skipped.astype(int), "fixation_count": fixation_count}
+    order = (*EYE_TIMES, *EVENTS, "fixation_count")
+    return {name: measures[name] for name in order if name in measures}

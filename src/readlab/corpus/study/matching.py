@@ -1,0 +1,97 @@
+"""Joining readings to the stimuli's words, never one word off and never losing a row unseen."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from readlab.corpus.corpus import without_shared
+from readlab.corpus.exclusions import Tally
+from readlab.corpus.labels import groups
+from readlab.corpus.settings import DESIGN
+from readlab.corpus.study import sentences, sources
+from readlab.corpus.study.sentences import Screens
+from readlab.corpus.words import KEY, refuse_rows
+from readlab.errors import ReadlabError
+
+log = logging.getLogger(__name__)
+
+
+def matched(
+    readings: pd.DataFrame,
+    words: pd.DataFrame,
+    tally: Tally,
+    *,
+    numbered: bool,
+    first_word: int | None,
+    allow_others: bool,
+) -> tuple[pd.DataFrame, np.ndarray, bool]:
+    """The readings with their words' key, those words' rows, and whether trials show whole texts.
+
+    `numbered` says that the stimuli had no identifiers but their order.
+    """
+    candidates = [Screens(words, by) for by in ("sentence_id", "text_id") if by in words]
+    named = [
+        (s, names) for s in candidates if (names := sentences.identifying_columns(readings, s))
+    ]
+    has_words = "word" in readings and "fixation_duration" not in readings
+    if "word_index" not in readings:
+        readings = _counted(readings, named[0][1] if named else [])
+    offset = None
+    if has_words and (not named or (numbered and "sentence_id" not in readings)):
+        screens, screen, offset = sentences.by_words(readings, candidates, allow_others)
+    elif named:
+        screens, names = named[0]
+        if numbered and names == ["sentence_id"]:
+            fault = "has the sentence_id 0, and stimuli without one count from 1"
+            refuse_rows(readings, "readings", readings["sentence_id"].eq(0), fault)
+        screen = sentences.by_identifiers(readings, screens, names, allow_others)
+    else:
+        raise ReadlabError(
+            "Nothing tells which of the stimuli a row is of. Give both files a sentence_id, or an "
+            "item and a condition, as in `columns: {sentence_id: YOUR_COLUMN}`."
+        )
+    known = screen >= 0
+    readings = tally.drop(readings, ~known, "sentences that the stimuli lack")
+    if offset is None:
+        row = _rows_by_position(readings, screens, screen[known], first_word)
+    else:
+        row = screens.word_rows(screen[known], offset[known])
+    sentences.refuse_other_words(readings, words, row)
+    if unread := np.count_nonzero(np.bincount(screen[known], minlength=len(screens.sizes)) == 0):
+        log.warning("No one read %d of the %d stimuli.", unread, len(screens.sizes))
+    readings = without_shared(readings.drop(columns="word", errors="ignore"), words, row)
+    key = {name: words[name].array.take(row) for name in KEY}
+    return readings.assign(**key), row, screens.by == "text_id"
+
+
+def _counted(readings: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Positions from the order of the rows, which their words then confirm."""
+    trial = [name for name in ("trial", *DESIGN) if name in readings] + names
+    if "word" not in readings or not trial:
+        sources.require(readings, "word_index", "each word's position in its sentence")
+    return readings.assign(
+        word_index=readings.groupby(groups(readings, ["reader", *trial])).cumcount() + 1
+    )
+
+
+def _rows_by_position(
+    readings: pd.DataFrame, screens: Screens, screen: np.ndarray, first_word: int | None
+) -> np.ndarray:
+    """Positions count from 0 or from 1, whichever the words or the sentences' lengths confirm."""
+    position = readings["word_index"].to_numpy()
+    if screens.by == "sentence_id":
+        # Where the stimuli's positions run on through a text, the readings' do.
+        position = position - screens.first_words["word_index"].to_numpy()[screen] + 1
+    if first_word is not None:
+        return screens.word_rows(screen, position - first_word)
+    options = [screens.word_rows(screen, position - first) for first in (1, 0)]
+    faults = [sentences.other_words(readings, screens.words, row).sum() for row in options]
+    row = options[int(np.argmin(faults))]
+    reaches_an_end = np.isin(screens.rows[screens.starts + screens.sizes - 1], row).any()
+    if min(faults) == 0 and (max(faults) == 0 or not ("word" in readings or reaches_an_end)):
+        raise ReadlabError(
+            "No reading shows where a sentence ends, so its positions may be one off, or count "
+            "regions. Mark any regions in the stimuli, or write `first_word: 1` (or 0)."
+        )
+    return row
