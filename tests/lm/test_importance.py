@@ -9,7 +9,7 @@ import transformers
 
 import readlab
 from readlab.errors import ReadlabError
-from readlab.lm import batching, saliency, shortcuts
+from readlab.lm import batching, layers, saliency, shortcuts
 from readlab.lm.alignment import encode
 from readlab.lm.loading import load_language_model
 
@@ -49,10 +49,19 @@ def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=
 def test_saliency_equals_plain_autograd(each_tiny, packed, monkeypatch):
     if packed and not torch.backends.mkldnn.is_available():
         pytest.skip("this build of torch has no oneDNN")
-    monkeypatch.setattr(shortcuts, "packing_pays", lambda: packed)
+    monkeypatch.setattr(layers, "packing_pays", lambda: packed)
     expected = [score for s in SENTENCES for score in plain_autograd(each_tiny, s)]
     found = readlab.importance(SENTENCES, each_tiny)["saliency"]
     assert found.tolist() == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("design", "sizes"), [("opt", {"ffn_dim": 24, "word_embed_proj_dim": 16}), ("falcon", {})]
+)
+def test_saliency_is_right_where_the_shortcuts_do_not_apply(causal, design, sizes):
+    folder = causal(design=design, sizes=sizes)
+    found = readlab.importance(SENTENCES[3], folder)["saliency"].tolist()
+    assert found == pytest.approx(plain_autograd(folder, SENTENCES[3]), rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import readlab
 from readlab.errors import ReadlabError
-from readlab.lm import batching, shortcuts
+from readlab.lm import batching, layers, shortcuts
 from readlab.lm.loading import load_language_model
 from readlab.lm.vocabulary import Vocabulary
 
@@ -112,7 +112,7 @@ def test_each_tokenizer_equals_a_plain_loop_in_a_padded_vocabulary(causal, kind,
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN")
 def test_packed_weights_give_the_same(gpt2, monkeypatch):
-    monkeypatch.setattr(shortcuts, "packing_pays", lambda: True)
+    monkeypatch.setattr(layers, "packing_pays", lambda: True)
     assert_close(values(SENTENCES, gpt2), np.vstack([plain_loop(gpt2, s) for s in SENTENCES]))
 
 
@@ -138,7 +138,8 @@ def test_the_probabilities_of_all_next_words_sum_to_one(causal, context):
         rest = first[:3].sum() / boundary
     ids = torch.tensor([[*seen, *word] for word in itertools.product([3, 4], repeat=8)])
     p = network(ids).logits.softmax(-1)
-    reached = p[:, :-1].gather(2, ids[:, 1:, None])[..., 0].cumprod(1)[:, -8:]
+    steps = p[:, :-1].gather(2, ids[:, 1:, None])[..., 0]
+    reached = steps[:, len(context.split()) :].cumprod(1)[:, -8:]
     strays = (reached * p[:, -8:, :2].sum(-1)).mean(0) @ 2.0 ** torch.arange(1, 9)
     too_long = (reached[:, -1] * p[:, -1, 3:5].sum(-1)).sum()
     assert found > 0.01
@@ -265,7 +266,7 @@ def test_bfloat16_stays_near_float32(gpt2):
         ({}, {"unit": "bans"}, "unit: .*bits"),
         ({"lm_entropy": 1}, {}, "already have a column 'lm_entropy'"),
         ({"text_id": [1, None]}, {"context": "text"}, "Row 2 .* has no text_id"),
-        ({"text_id": [1, 2]}, {"context": "text"}, "Row 2 .* has another text_id"),
+        ({"text_id": [1, 2]}, {"context": "text"}, "Row 2 .* is in another text"),
     ],
 )
 def test_bad_input_is_refused_with_the_cause(gpt2, columns, method, message):
@@ -281,11 +282,31 @@ def test_a_model_that_sees_later_tokens_is_not_taken_for_left_to_right(causal):
 
 def test_the_command_keeps_the_tables_order_and_columns(gpt2, tmp_path, command):
     source, out = tmp_path / "words.csv", tmp_path / "out.tsv"
-    source.write_text("sentence_id;word_index;word;note\n7;2;old;x\n7;1;the;y\n8;1;a;z\n")
-    options = ["--no-boundary-correction", "--unit", "nats", "--context", "text"]
+    source.write_text("sentence_id;word_index;word;note\n7;2;old;x\n7;1;the;y\n8;1;a;я\n", "cp1251")
+    options = [
+        "--no-boundary-correction",
+        "--unit",
+        "nats",
+        "--context",
+        "text",
+        "--encoding=cp1251",
+    ]
     message, _ = command("surprisal", source, "--model", gpt2, *options, "-o", out)
     scores = readlab.read_table(out)
     assert message is None
-    assert scores["note"].tolist() == ["x", "y", "z"]
+    assert scores["note"].tolist() == ["x", "y", "я"]
     assert_close(scores[VALUES], plain_loop(gpt2, "the old a", False)[[1, 0, 2]] * math.log(2))
     assert "among the inputs" in command("surprisal", source, "--model", gpt2, "-o", source)[0]
+
+
+def test_gpt2_gives_the_plain_sums_of_minicons():
+    """The values are minicons 0.3.39's token scores with bos_token=True, summed by word."""
+    scores = readlab.surprisal(
+        "The old librarian underestimated Zbigniew's café, sadly.",
+        "openai-community/gpt2",
+        boundary_correction=False,
+    )
+    expected = [4.7293, 11.1033, 15.6882, 17.6794, 35.2544, 24.8995, 14.3836]
+    assert scores["lm_surprisal"].tolist() == pytest.approx(expected, abs=1e-3)
+    assert len(scores.attrs["revision"]) == 40
+    assert scores.attrs["looks_ahead"] is False

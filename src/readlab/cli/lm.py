@@ -3,11 +3,14 @@
 import json
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from readlab.cli.outputs import protect_inputs
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -19,9 +22,11 @@ Source = Annotated[
     ),
 ]
 Model = Annotated[str, typer.Option(help="A language model: its name or its folder.")]
-Out = Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv or .parquet file.")]
+Out = Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv, .xlsx or .parquet file.")]
 Revision = Annotated[str | None, typer.Option(help="The model's commit, tag or branch.")]
 Precision = Annotated[str, typer.Option(help="float32 or bfloat16.")]
+Encoding = Annotated[str | None, typer.Option(help="The file's code page, such as cp1251.")]
+Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, if it has several.")]
 
 
 @app.command()
@@ -37,6 +42,8 @@ def importance(
     masking: Annotated[str, typer.Option(help="Mask one token, or its whole word.")] = "token",
     attention_layer: Annotated[int, typer.Option(help="From 1, or from -1 for the last.")] = -1,
     precision: Precision = "float32",
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Add each word's saliency and attention in a language model.
 
@@ -44,13 +51,9 @@ def importance(
 
     Example: readlab importance stimuli.txt --model google-bert/bert-base-uncased -o scores.csv
     """
-    from readlab.corpus.inputs import read_words
-    from readlab.corpus.tables import check_output, write_table
+    words = _words(source, out, encoding, sheet)
 
-    protect_inputs(out, [source])
-    check_output(out)
-    words = read_words(source)
-
+    from readlab.corpus.tables import write_table
     from readlab.lm.importance import importance
 
     checkpoint = out.with_name(f"{out.name}.checkpoint")
@@ -93,6 +96,8 @@ def surprisal(
         float, typer.Option(help="The part of a window that the next repeats.")
     ] = 0.5,
     precision: Precision = "float32",
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Add each word's surprisal in a language model, and the entropy before it.
 
@@ -100,13 +105,9 @@ def surprisal(
 
     Example: readlab surprisal stimuli.txt --model openai-community/gpt2 -o scores.csv
     """
-    from readlab.corpus.inputs import read_words
-    from readlab.corpus.tables import check_output, write_table
+    words = _words(source, out, encoding, sheet)
 
-    protect_inputs(out, [source])
-    check_output(out)
-    words = read_words(source)
-
+    from readlab.corpus.tables import write_table
     from readlab.lm.surprisal import surprisal
 
     scores = surprisal(
@@ -136,6 +137,8 @@ def correlate(
     ] = None,
     method: Annotated[str, typer.Option(help="spearman, kendall or kl.")] = "spearman",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Correlate two columns within each sentence, and average.
 
@@ -144,7 +147,8 @@ def correlate(
     from readlab.corpus.tables import read_table
     from readlab.stats.correlation import correlate
 
-    result = correlate(read_table(table), x, y, controls=control or [], method=method)
+    rows = read_table(table, encoding=encoding, sheet=sheet)
+    result = correlate(rows, x, y, controls=control or [], method=method)
     if as_json:
         print(json.dumps(result.to_dict()))
     else:
@@ -153,3 +157,13 @@ def correlate(
             f"{result.upper:.3f}, SD {result.sd:.3f}; shuffled {result.permutation:.3f}\n"
             f"{result.n} sentences; undefined in {result.undefined} more"
         )
+
+
+def _words(source: Path, out: Path, encoding: str | None, sheet: str | None) -> "pd.DataFrame":
+    """The input, with both paths checked before torch's slow import."""
+    from readlab.corpus.inputs import read_words
+    from readlab.corpus.tables import check_output
+
+    protect_inputs(out, [source])
+    check_output(out)
+    return read_words(source, encoding=encoding, sheet=sheet)

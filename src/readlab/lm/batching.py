@@ -12,7 +12,7 @@ from tqdm import tqdm
 # What a batch may take beyond the weights: this on a processor, half of what is free on a GPU.
 MEMORY_BYTES = 2**30
 # A forward pass keeps little, and gains no speed beyond this many tokens.
-CPU_TOKENS, GPU_TOKENS = 2048, 16384
+CPU_TOKENS, GPU_TOKENS = 1024, 16384
 
 
 def equal_length_batches(network: Any, lengths: np.ndarray) -> Iterator[np.ndarray]:

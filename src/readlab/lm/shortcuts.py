@@ -4,23 +4,17 @@ Nearly all the work is in linear layers, and those treat each position on its ow
 replaced, in place, by ones that leave out the positions that do not matter.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers.activations import NewGELUActivation
-from transformers.pytorch_utils import Conv1D
+
+from readlab.lm.layers import Head, Linear, SigmoidGelu, replace_layers
 
 # The most logits that are held at once.
 MOST_LOGITS = 2**25
-
-
-def packing_pays() -> bool:
-    """With AVX-512, oneDNN on packed weights beats the default product; with AVX2 it loses."""
-    return torch.backends.mkldnn.is_available() and "512" in torch.backends.cpu.get_cpu_capability()
 
 
 class OnePosition:
@@ -36,7 +30,7 @@ class OnePosition:
         self._outputs: list[Tensor] | None = None
         self._calls = 0
         self._narrow: set[int] = set()
-        _replace_layers(network.base_model, self._apply)
+        replace_layers(network.base_model, self._apply, nn.GELU("tanh"))
         self._narrow = self._probe()
 
     def __call__(self, embedded: Tensor, positions: Tensor) -> Tensor:
@@ -49,11 +43,13 @@ class OnePosition:
         self._read, self._calls = read, 0
         try:
             with self._network.base_model.register_forward_hook(keep_read):
-                return self._network(inputs_embeds=embedded).logits[:, 0]
+                logits = self._network(inputs_embeds=embedded).logits
         finally:
             self._read = None
+        # OPT calls a part of its base model, and so passes the hook by.
+        return logits[:, 0] if logits.shape[1] == 1 else logits[read]
 
-    def _apply(self, layer: "_Linear", inputs: Tensor) -> Tensor:
+    def _apply(self, layer: Linear, inputs: Tensor) -> Tensor:
         # Calls are counted, not layers, since ALBERT uses one layer twelve times.
         self._calls += 1
         if self._read is not None and self._calls in self._narrow:
@@ -74,6 +70,8 @@ class OnePosition:
         logits = self(embeddings(ids).requires_grad_(), last)
         self._outputs = None
         calls = [n for n, y in enumerate(outputs) if y.requires_grad and y.shape[:-1] == ids.shape]
+        if not calls:  # Falcon's linear layers are of a kind of its own
+            return set()
         gradients = torch.autograd.grad(
             logits.square().sum(), [outputs[n] for n in calls], materialize_grads=True
         )
@@ -96,16 +94,15 @@ class EachPrefixOnce:
         # Each distinct prefix's place in the flattened batch, and each position's prefix.
         self._shared: tuple[Tensor, Tensor] | None = None
         self._idle = False
-        # In bfloat16, a logit near 100, as GPT-2's are, would be rounded to a half.
-        self._head = _Linear(network.get_output_embeddings(), _Linear.product, torch.float32)
+        self._head = Head(network.get_output_embeddings())
         network.set_output_embeddings(self._head)
-        _replace_layers(network, self._apply)
+        replace_layers(network, self._apply, SigmoidGelu())
 
     def __call__(
         self, inputs: list[np.ndarray], wanted: np.ndarray
     ) -> Iterator[tuple[Tensor, np.ndarray, np.ndarray]]:
         """Logits, and for some of the `wanted` positions (of all inputs, end to end) their rows
-        in those logits, ascending, and the positions themselves."""
+        in those logits, ascending, and the positions themselves. A chunk overwrites the last."""
         lengths = np.array([len(ids) for ids in inputs])
         real = np.arange(lengths.max()) < lengths[:, None]
         ids, prefixes = np.zeros((2, *real.shape), dtype=np.int64)
@@ -156,7 +153,7 @@ class EachPrefixOnce:
         finally:
             self._idle = False
 
-    def _apply(self, layer: "_Linear", inputs: Tensor) -> Tensor:
+    def _apply(self, layer: Linear, inputs: Tensor) -> Tensor:
         if self._idle:
             return inputs.new_zeros(*inputs.shape[:-1], len(layer.weight))
         if self._shared is None or inputs.shape[:-1] != self._shared[1].shape:
@@ -178,63 +175,3 @@ def _number_prefixes(inputs: list[np.ndarray]) -> list[int]:
         for token in ids.tolist():
             numbers.append(number := known.setdefault((number, token), len(known)))
     return numbers
-
-
-def _replace_layers(network: Any, apply: Callable[["_Linear", Tensor], Tensor]) -> None:
-    for parent in list(network.modules()):
-        for name, layer in list(parent.named_children()):
-            if type(layer) in (nn.Linear, Conv1D):
-                setattr(parent, name, _Linear(layer, apply))
-            elif isinstance(layer, NewGELUActivation):
-                setattr(parent, name, nn.GELU("tanh"))  # one kernel instead of eight
-
-
-class _Linear(nn.Module):
-    def __init__(
-        self,
-        layer: Any,
-        apply: Callable[["_Linear", Tensor], Tensor],
-        dtype: torch.dtype | None = None,
-    ) -> None:
-        super().__init__()
-        self._run = apply
-        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
-        self.weight = weight.detach().to(dtype)
-        self.bias = None if layer.bias is None else nn.Parameter(layer.bias.to(dtype), False)
-        self._packs = self.weight.is_cpu and self.weight.dtype == torch.float32 and packing_pays()
-
-    @cached_property
-    def packed(self) -> Tensor:
-        return _pack(self.weight)
-
-    @cached_property
-    def packed_transpose(self) -> Tensor:
-        return _pack(self.weight.T)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return self._run(self, inputs)
-
-    def product(self, inputs: Tensor) -> Tensor:
-        inputs = inputs.to(self.weight.dtype)
-        if self._packs and inputs.numel():
-            return _PackedProduct.apply(inputs, self)
-        return nn.functional.linear(inputs, self.weight, self.bias)
-
-
-class _PackedProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, inputs: Tensor, layer: _Linear) -> Tensor:
-        ctx.layer = layer
-        return _packed_product(inputs, layer.packed, layer.bias)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return _packed_product(gradients[0], ctx.layer.packed_transpose, None), None
-
-
-def _pack(weight: Tensor) -> Tensor:
-    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 1024)
-
-
-def _packed_product(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from readlab.corpus.words import as_words, refuse_rows, sentence_rows
+from readlab.corpus.texts import context_rows
+from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
 from readlab.lm.alignment import encode
 from readlab.lm.display import spaces_after
@@ -68,6 +69,8 @@ class Surprisal:
         """The values of the rows `cells`. A text has the row positions of each of its sentences."""
         regions = [cell.split() for cell in cells]
         shown = [self._shown([[regions[row] for row in rows] for rows in text]) for text in texts]
+        if joined := sum(not space for text in shown for _, space in text[:-1]):
+            log.info("%d rows are read with no space before them (see `spacing`).", joined)
         distinct = list(dict.fromkeys(shown))
         by_text = dict(zip(distinct, self._scores(distinct), strict=True))
         rows = np.concatenate([rows for text in texts for rows in text])
@@ -114,17 +117,8 @@ class Surprisal:
 
 def _texts(words: pd.DataFrame, context: str) -> list[list[np.ndarray]]:
     """What the model reads in one go, as the row positions of each of its sentences."""
-    sentences = sentence_rows(words)
-    if context == "sentence":
-        return [[rows] for rows in sentences]
-    names = [name for name in words if "_".join(str(name).casefold().split()) == "text_id"]
-    if not names:
-        return [sentences]
-    column = words["text_id" if "text_id" in names else names[0]]
-    refuse_rows(words, "words", column.isna(), "has no text_id")
-    strays = column != column.groupby(words["sentence_id"].to_numpy()).transform("first")
-    refuse_rows(words, "words", strays, "has another text_id than the rest of its sentence")
-    texts: dict[Any, list[np.ndarray]] = {}
-    for rows in sentences:
-        texts.setdefault(column.iloc[rows[0]], []).append(rows)
-    return list(texts.values())
+    sentence, _ = pd.factorize(words["sentence_id"])
+    return [
+        np.split(rows, np.flatnonzero(np.diff(sentence[rows])) + 1)
+        for rows in context_rows(words, context)
+    ]

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from transformers.convert_slow_tokenizer import bytes_to_unicode
@@ -57,7 +58,7 @@ class Vocabulary:
         sets = np.zeros((2, size), dtype=np.float32)
         sets[:, known] = spaced, ~spaced
         for source in (tokenizer, getattr(network, "generation_config", None)):
-            ends = getattr(source, "eos_token_id", None)
+            ends: Any = getattr(source, "eos_token_id", None)
             sets[:, [end for end in np.ravel(ends) if end is not None and 0 <= end < size]] = 1
         return sets
 
