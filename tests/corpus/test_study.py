@@ -151,6 +151,7 @@ FAULTS = {
         "readings": changed("007", "7")
     },
     r"line 11 has rt -403, which no time": {"readings": changed("403", "-403")},
+    r"line 11 has rt 1.403, which may be a number of th": {"readings": changed("403", "1.403")},
     r"line 11 has rt inf": {"readings": changed("403", "Inf")},
     r"line 11 has rt 9999999, which is over": {"readings": changed("403", "9999999")},
     r"line 11: The column 'rt' must hold numbers.*'4o3'": {"readings": changed("403", "4o3")},
@@ -205,6 +206,12 @@ def test_other_sentences_are_left_out_only_on_request_and_counted(load):
     assert counts.iloc[-1].tolist() == ["sentences that the stimuli lack", "rows", 1, 7]
 
 
+def test_a_trial_with_another_word_is_left_out_whole_on_request(load):
+    corpus, counts = load(readings=changed("007", "7"), exclude={"other_words": True})
+    assert times(corpus) == EXPECTED[:3]
+    assert counts.iloc[-1].tolist() == ["trials with other words", "rows", 4, 3]
+
+
 REPORT = """\
 RECORDING_SESSION_LABEL TRIAL_INDEX IA_ID IA_LABEL IA_FIRST_FIXATION_DURATION \
 IA_FIRST_RUN_DWELL_TIME IA_REGRESSION_PATH_DURATION IA_DWELL_TIME IA_SKIP IA_REGRESSION_OUT
@@ -240,6 +247,12 @@ def test_data_viewers_report_needs_no_mapping(load, stimuli):
     assert counts.iloc[-1].tolist() == ["trials with no fixation", "rows", 3, 7]
 
 
+def test_a_trial_variable_does_not_take_the_place_of_the_reports_own_column(load):
+    header, *rows = REPORT.splitlines()
+    report = "\n".join([f"{header}\tword", *(f"{row}\ttarget" for row in rows)])
+    assert sorted(load(None, report)[0].words["word"]) == sorted(WORDS)
+
+
 def test_a_report_that_cannot_show_skips_is_refused(load):
     with pytest.raises(ReadlabError, match="again with IA_SKIP"):
         load(readings=REPORT.replace("IA_SKIP", "other"))
@@ -254,9 +267,7 @@ def test_a_mistyped_stimulus_is_not_taken_for_another_sentence(load):
         load(stimuli, csv(rows.assign(word_index=range(6))), exclude={"other_sentences": True})
 
 
-ITEMS = (
-    "% Mine\n# rc 1 a\nThe_dog@NP ran|.\n? Did it? Y\n\n# filler 1 -\nIt\nrained.\n! Eh {a b} a\n"
-)
+ITEMS = "%\n# rc 1 a\nThe_dog@NP ran|.\n? Eh? Y\n\n# filler 1 -\nIt\nrained.\n! Eh {a b} a\n"
 RESULTS = """\
 # age: 20
 {0} practice 1 - 0 Hello - 500
@@ -289,10 +300,10 @@ def test_lingers_files_give_regions_and_accuracy(load, items):
 
 def test_a_real_linger_study_equals_its_named_reader(corpora):
     named, _ = load_corpus(CorpusSettings(format="husain_2014", folder=f"{corpora}/husain-2014"))
-    own, _ = load_study(
-        corpora / "husain-2014/data/data.txt",
-        corpora / "husain-2014/data/final_items_all.txt",
-        exclude={"trials": "experiment != RC1"},
-    )
-    columns = ["reader", "item", "condition", "word_index", "region", "rt"]
+    results = corpora / "husain-2014/data/data.txt"
+    # Readers saw a few words in different spellings.
+    with pytest.raises(ReadlabError, match=r"line 245 has the word .* line 588 has"):
+        load_study(results, results.with_name("final_items_all.txt"))
+    own, _ = load_study(results, exclude={"other_words": True, "trials": "experiment != RC1"})
+    columns = ["reader", "item", "condition", "word_index", "rt"]
     assert own.joined()[columns].to_numpy().tolist() == named.joined()[columns].to_numpy().tolist()

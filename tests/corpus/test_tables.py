@@ -28,6 +28,8 @@ AS_SAVED = {
     "header in capitals": CLEAN.replace("word,", " WORD ,").encode(),
     "R's write.csv": '"","sentence_id","word_index","word","rt"\n"1",1,1,"niño",250.5\n'
     '"2",1,2,"NA",NA\n"3",2,1,"007",300\n'.encode(),
+    "R's write.table, with spaces": '"sentence_id" "word_index" "word" "rt"\n"1" 1 1 "niño" 250.5\n'
+    '"2" 1 2 "NA" NA\n"3" 2 1 "007" 300\n'.encode(),
     "R's write.table": "sentence_id\tword_index\tword\trt\n1\t1\t1\tniño\t250.5\n"
     "2\t1\t2\tNA\tNA\n3\t2\t1\t007\t300\n".encode(),
 }
@@ -75,6 +77,21 @@ def test_numbers_are_read_however_they_are_spelled(saved, column):
 def test_bare_quotation_marks_between_tabs_belong_to_the_words(saved):
     table = read_table(saved('id\tword\n1\t"Yes\n2\tsir"\n3\t"no"\n', "table.tsv"))
     assert table["word"].tolist() == ['"Yes', 'sir"', '"no"']
+
+
+def test_a_quoted_word_among_bare_ones_keeps_its_marks(saved):
+    table = read_table(saved('id\tword\n1\tsay\n2\t"no"\n3\tnow\n', "table.tsv"))
+    assert table["word"].tolist() == ["say", '"no"', "now"]
+
+
+def test_r_escapes_a_quotation_mark_with_a_backslash(saved):
+    assert read_table(saved('"word"\t"n"\n"\\"Yes"\t1\n'))["word"].tolist() == ['"Yes']
+
+
+def test_a_line_is_counted_even_within_a_cell(saved):
+    content = 'sentence_id,word_index,word,note\n1,1,a,"two\nlines"\n \n1,1,b,\n'
+    with pytest.raises(ReadlabError, match="line 5 repeats"):
+        read_words(saved(content))
 
 
 def test_labels_keep_their_spelling_and_only_na_is_missing(saved):

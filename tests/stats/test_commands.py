@@ -66,7 +66,7 @@ def test_tables_are_saved_but_never_over_other_files(tmp_path):
     assert (fitted.fitted + fitted.residual).tolist() == approx(TABLE.y.tolist())
     with pytest.raises(ReadlabError, match="not empty"):
         run("fit", FORMULA, "--save", "out")
-    with pytest.raises(ReadlabError, match="would replace the data"):
+    with pytest.raises(ReadlabError, match="among the inputs"):
         run("lrt", FORMULA, "x", "-o", "times.csv")
 
 

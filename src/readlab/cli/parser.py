@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from readlab.cli.options import Encoding, Sheet
 from readlab.cli.outputs import protect_inputs
 from readlab.errors import ReadlabError
 
@@ -39,6 +40,8 @@ def train(
         Path | None, Option(help="Leave out sentences that equal or nearly equal these.")
     ] = None,
     threads: Threads = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Train a tokeniser, tagger and parser on a treebank.
 
@@ -53,7 +56,7 @@ def train(
     protect_inputs(output, [*treebanks, Path(features), *filter(None, [stimuli])])
     if is_treebank(output):
         raise ReadlabError(f"{output} names a folder or a treebank. Try a name like my.model.")
-    words = read_words(stimuli) if stimuli else None
+    words = read_words(stimuli, encoding=encoding, sheet=sheet) if stimuli else None
     training.train(treebanks, features, labelled, stimuli=words, threads=threads).save(output)
     typer.echo(f"Wrote {output}.", err=True)
 
@@ -92,7 +95,7 @@ def parse(
     ],
     output: Annotated[
         Path,
-        Option("-o", "--output", help="A table (.csv, .tsv, .parquet), or .conllu for the trees."),
+        Option("-o", "--output", help="A .csv, .tsv, .xlsx or .parquet table, or .conllu trees."),
     ],
     k: Beam = 10,
     unit: Annotated[str, Option(help="Of surprisal and entropy: bits or nats.")] = "bits",
@@ -101,6 +104,8 @@ def parse(
         bool, Option("--gold-trees", help="Count integration and storage on a treebank's trees.")
     ] = False,
     threads: Threads = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Give each word its surprisal, retrieval, integration and storage cost, and more.
 
@@ -130,7 +135,7 @@ def parse(
         words = treebank_words(treebank)
         tokens = annotation.annotate_treebank(loaded, treebank, from_text, threads)
     else:
-        words = read_words(text)
+        words = read_words(text, encoding=encoding, sheet=sheet)
         tokens = annotation.annotate(loaded, words, threads=threads)
     if as_trees:
         conllu.write_conllu(predictors.parse_trees(loaded, tokens, k, threads=threads), output)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from readlab.cli.options import Encoding, Sheet
+from readlab.cli.outputs import protect_inputs
 from readlab.errors import ReadlabError
 
 if TYPE_CHECKING:
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Table = Annotated[Path, typer.Argument(help="A CSV, TSV or Parquet file, a row per observation.")]
+Table = Annotated[Path, typer.Argument(help="CSV, Excel, R data or Parquet: a row a reading.")]
 Baseline = Annotated[str, typer.Argument(help="The formula with the controls alone.")]
 Models = Annotated[list[str], typer.Argument(help="Terms to add to BASELINE, or whole formulas.")]
 Family = Annotated[str, typer.Option(help="gaussian, or binomial for a logistic model.")]
@@ -52,6 +54,8 @@ def fit(
         ),
     ] = None,
     as_json: AsJson = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Fit a mixed model, as lmerTest's lmer or lme4's glmer would.
 
@@ -67,7 +71,9 @@ def fit(
     if save and save.exists() and any(save.iterdir()):
         raise ReadlabError(f"The folder {save} is not empty. Choose a new one, or empty it.")
     options = _options(family, contrast, where)
-    result = fitting.fit(read_table(table), formula, ml=ml, **options)
+    result = fitting.fit(
+        read_table(table, encoding=encoding, sheet=sheet), formula, ml=ml, **options
+    )
     report, text = result.to_dict(), result.summary()
     tables = result.tables() if save else {}
     if bootstrap:
@@ -99,6 +105,8 @@ def lrt(
     seed: Seed = 0,
     output: Output = None,
     as_json: AsJson = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Test predictors by likelihood ratio, with every model fitted by ML to the same rows.
 
@@ -109,7 +117,8 @@ def lrt(
     from readlab.stats.comparison import likelihood_ratio_test
 
     options = _options(family, contrast, where, draws=bootstrap, seed=seed)
-    result = likelihood_ratio_test(_read_for(table, output), baseline, models, **options)
+    rows = _read_for(output, table, contrast, encoding, sheet)
+    result = likelihood_ratio_test(rows, baseline, models, **options)
     _report(result, output, as_json)
 
 
@@ -126,6 +135,8 @@ def gain(
     seed: Seed = 0,
     output: Output = None,
     as_json: AsJson = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Rank predictors by the log-likelihood that they gain on held-out sentences, in nats per row.
 
@@ -136,7 +147,8 @@ def gain(
     from readlab.stats.comparison import held_out_gain
 
     options = _options(family, contrast, where, by=by, folds=folds, seed=seed)
-    result = held_out_gain(_read_for(table, output), baseline, models, **options)
+    rows = _read_for(output, table, contrast, encoding, sheet)
+    result = held_out_gain(rows, baseline, models, **options)
     _report(result.sort_values("gain", ascending=False, kind="stable"), output, as_json)
 
 
@@ -157,14 +169,20 @@ def _options(
     return {"family": family, "contrasts": contrasts, "where": where, **more}
 
 
-def _read_for(table: Path, output: Path | None) -> "pd.DataFrame":
+def _read_for(
+    output: Path | None,
+    table: Path,
+    contrast: list[str] | None,
+    encoding: str | None,
+    sheet: str | None,
+) -> "pd.DataFrame":
     from readlab.corpus.tables import check_output, read_table
 
     if output:
         check_output(output)
-        if output.exists() and output.samefile(table):
-            raise ReadlabError(f"The results would replace the data in {table}.")
-    return read_table(table)
+        codings = [Path(setting.rpartition("=")[2]) for setting in contrast or []]
+        protect_inputs(output, [table, *codings])
+    return read_table(table, encoding=encoding, sheet=sheet)
 
 
 def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:

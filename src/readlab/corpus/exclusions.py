@@ -14,6 +14,8 @@ from readlab.corpus.settings import EYE_TIMES, ExcludeSettings
 from readlab.corpus.words import column_named, with_numbers
 from readlab.errors import ReadlabError
 
+_STEPS = {"edges": "words at a sentence's edge", "punctuation": "words beside punctuation"}
+
 
 class Tally:
     """What was read, and what each step took from it."""
@@ -101,7 +103,7 @@ def _kept(
         bad = _meeting(corpus, row, condition, trial, trial)
         remove(f"trials with {condition}", bad, "trials", trial)
     for name in by_word:
-        remove(f"words at {name}", WORD_EXCLUSIONS[name](corpus.words)[row], "words", row)
+        remove(_STEPS[name], WORD_EXCLUSIONS[name](corpus.words)[row], "words", row)
     return kept
 
 
@@ -140,7 +142,7 @@ def _meeting(
 
 
 def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) -> pd.DataFrame:
-    """Excluded times become missing, and are marked. A skip, as 0 or missing, is no time."""
+    """Excluded times become missing, and are marked. An eye tracker's 0 is a skip, and no time."""
     bounds = cut_offs(readings, settings)
     names = list(dict.fromkeys([*bounds, *(time_columns(readings) if settings.outliers else [])]))
     if not names:
@@ -151,9 +153,10 @@ def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) ->
     readings, reader = with_numbers(readings, names), groups(readings, ["reader"])
     for name in names:
         times = readings[name].to_numpy(float, na_value=np.nan)
-        kept = times > 0
-        shortest, longest = bounds.get(name, (0, math.inf))
-        steps = {f"{name} below {shortest:g}": times < shortest} if shortest else {}
+        given = ~np.isnan(times) & ((times != 0) | (name == "rt"))
+        kept = given.copy()
+        shortest, longest = bounds.get(name, (-math.inf, math.inf))
+        steps = {f"{name} below {shortest:g}": times < shortest} if name in bounds else {}
         steps |= {f"{name} above {longest:g}": times > longest} if longest < math.inf else {}
         if settings.outliers:
             within = pd.Series(times).where(kept & (times >= shortest) & (times <= longest))
@@ -164,7 +167,7 @@ def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) ->
         for step, bad in steps.items():
             tally.count(step, f"{name} times", (kept & bad).sum(), (kept & ~bad).sum())
             kept &= ~bad
-        gone = (times > 0) & ~kept
+        gone = given & ~kept
         if gone.any() and not kept.any():
             raise ReadlabError(f"The cut-offs leave no {name}. They are in milliseconds.")
         mark = gone | readings.get(excluded_mark(name), False)

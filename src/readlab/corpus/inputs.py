@@ -10,7 +10,6 @@ from readlab.corpus.study.stimuli import as_stimuli, holds_table, read_stimuli
 from readlab.corpus.tables import naming
 from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
 from readlab.corpus.words import KEY, as_words, plain
-from readlab.errors import ReadlabError
 from readlab.files import read_text
 
 
@@ -22,7 +21,7 @@ def read_words(
     `encoding` and `sheet` are as in `read_table`.
     """
     path = Path(path)
-    try:
+    with naming(path):
         if is_treebank(path):
             return as_words(treebank_words(read_treebank(path)))
         if not (holds_table(path, encoding) or linger.holds_items(path)):
@@ -32,5 +31,3 @@ def read_words(
         if {*KEY, "word"} <= set(map(plain, cells.table.columns)):
             return as_words(cells.typed()).reset_index(drop=True)
         return as_stimuli(cells, settings)[0].reset_index(drop=True)
-    except ReadlabError as error:
-        raise naming(path, error) from error

@@ -69,5 +69,5 @@ def _keys(source: Source, name: str) -> tuple[dict[str, Any], pd.DataFrame | Non
     keys = source if isinstance(source, dict) else {"file": source}
     file = keys.get("file")
     if isinstance(file, pd.DataFrame):
-        return keys | {"file": f"The {name}"}, file.reset_index(drop=not all(file.index.names))
+        return keys | {"file": f"the {name}"}, file.reset_index(drop=not all(file.index.names))
     return keys | ({"file": str(file)} if isinstance(file, Path) else {}), None

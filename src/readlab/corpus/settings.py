@@ -21,7 +21,17 @@ Name = Annotated[str, BeforeValidator(lambda name: str(name) if type(name) is in
 Several = Annotated[list[Name], BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
 
 
-class FileSettings(Settings):
+class _Block(Settings):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, values: Any) -> Any:
+        """A key with all its lines commented out is null, and has its default."""
+        if not isinstance(values, dict):
+            return values
+        return {k: v for k, v in values.items() if v is not None or k not in cls.model_fields}
+
+
+class FileSettings(_Block):
     """A file, or just its name. `columns` gives the file's name for each of readlab's `NAMES`."""
 
     NAMES: ClassVar[tuple[str, ...]]
@@ -55,7 +65,7 @@ class StimuliSettings(FileSettings):
 
     NAMES = (*_OF_WORDS, "text")
 
-    separator: str | None = Field(None, min_length=1)
+    separator: str | None = Field(default=None, min_length=1)
 
 
 class ReadingsSettings(FileSettings):
@@ -70,10 +80,11 @@ class ReadingsSettings(FileSettings):
     unit: Literal["ms", "s"] = "ms"
 
 
-class ExcludeSettings(Settings):
+class ExcludeSettings(_Block):
     """What to leave out, in this order. `times` holds the shortest and longest that are kept."""
 
     other_sentences: bool = False
+    other_words: bool = False
     readers: Several = Field(default_factory=list)
     trials: Several = Field(default_factory=list)
     edges: bool = False
@@ -103,7 +114,7 @@ class ExcludeSettings(Settings):
         return times
 
 
-class CorpusSettings(Settings):
+class CorpusSettings(_Block):
     """A study's own files, or a corpus in a format that readlab knows by name."""
 
     format: str = "files"
@@ -111,11 +122,6 @@ class CorpusSettings(Settings):
     stimuli: StimuliSettings | None = None
     readings: ReadingsSettings | None = None
     exclude: ExcludeSettings = ExcludeSettings()
-
-    @field_validator("exclude", mode="before")
-    @classmethod
-    def _all_commented_out(cls, exclude: Any) -> Any:
-        return {} if exclude is None else exclude
 
     @model_validator(mode="after")
     def _files_fit_the_format(self) -> Self:

@@ -31,7 +31,5 @@ def read_corpus(name: str, folder: Path) -> Corpus:
         raise unknown("corpus format", name, READERS)
     if not folder.is_dir():
         raise ReadlabError(f"There is no folder {folder}. `readlab fetch` gets the public corpora.")
-    try:
+    with naming(folder):
         return READERS[name](folder).checked()
-    except ReadlabError as error:
-        raise naming(folder, error) from error

@@ -1,21 +1,27 @@
 """A researcher's own stimuli and readings, made into a checked corpus."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
 from pathlib import Path
 
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.exclusions import Tally
+from readlab.corpus.exclusions import Tally, time_columns
 from readlab.corpus.settings import ExcludeSettings, ReadingsSettings, StimuliSettings
 from readlab.corpus.study import fixations, sentences, sources, times
 from readlab.corpus.study.matching import matched
 from readlab.corpus.study.readings import Rows, read_rows
 from readlab.corpus.study.stimuli import as_stimuli, read_stimuli, words_in
+from readlab.corpus.tables import naming
 from readlab.corpus.tables.cells import Cells
 from readlab.corpus.words import KEY, located, refuse_rows
 from readlab.errors import ReadlabError
+
+log = logging.getLogger(__name__)
+_NO_TIMES = (
+    "No column of the readings is known to hold times, so none were checked. Map yours to rt, "
+    "FPRT, TFT or fixation_duration, as in `columns: {rt: YOUR_COLUMN}`."
+)
 
 
 class Study:
@@ -33,10 +39,10 @@ class Study:
             if more:
                 raise ReadlabError(f"The stimuli must be one file, and {settings.file} is several.")
             self.stimuli_file = path, settings.sheet
-            with _about(path):
+            with naming(path):
                 self.words, self.numbered = as_stimuli(read_stimuli(path, settings), settings)
         else:
-            with _about(settings.file):
+            with naming(settings.file):
                 cells = Cells(located(table, f"{settings.file}, row"), None)
                 self.words, self.numbered = as_stimuli(cells, settings)
 
@@ -52,29 +58,29 @@ class Study:
         if table is None:
             paths = sources.find_files(self.folder, settings.file)
             paths = [p for p in paths if (p, settings.sheet) != self.stimuli_file] or paths
-        with _about(self.folder / settings.file):
+        with naming(self.folder / settings.file):
             rows = read_rows(paths if table is None else table, settings, self.tally)
             return self._joined(rows, settings)
 
     def _joined(self, rows: Rows, settings: ReadingsSettings) -> Corpus:
-        readings, words = rows.table, self.words
+        readings, words, first_word = rows.table, self.words, rows.first_word
         by_fixation = "fixation_duration" in readings
+        if not by_fixation and not time_columns(readings):
+            log.warning(_NO_TIMES)
         if by_fixation:
-            readings = fixations.on_text(readings, rows.first_word, self.tally)
+            readings = fixations.on_text(readings, first_word, self.tally)
         if "word_index" in readings:
             readings = sources.with_positions(readings)
         if words is None:
             readings = _with_sentences(readings, rows.from_data_viewer)
-            words = words_in(readings)
+            words, first_word = words_in(readings), min(1, readings["word_index"].min())
         readings, row, whole_texts = matched(
             readings,
             words,
             self.tally,
             numbered=self.numbered,
-            first_word=rows.first_word
-            if self.words is not None
-            else min(1, readings["word_index"].min()),
-            allow_others=self.exclude.other_sentences,
+            first_word=first_word,
+            exclude=self.exclude,
         )
         readings = times.checked_times(readings, settings.unit, self.exclude, self.tally)
         if by_fixation:
@@ -100,15 +106,3 @@ def _with_sentences(readings: pd.DataFrame, from_data_viewer: bool) -> pd.DataFr
     if "sentence_id" in readings:
         return readings
     return readings.assign(sentence_id=sentences.numbered_by_words(readings))
-
-
-@contextmanager
-def _about(source: str | Path) -> Iterator[None]:
-    """Put the file's name before a message that names no file."""
-    try:
-        yield
-    except ReadlabError as error:
-        stem = str(source).split("*")[0].split("?")[0].split("[")[0]
-        if stem in str(error):
-            raise
-        raise ReadlabError(f"Cannot read {source}: {error}") from error

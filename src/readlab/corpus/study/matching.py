@@ -8,7 +8,7 @@ import pandas as pd
 from readlab.corpus.corpus import without_shared
 from readlab.corpus.exclusions import Tally
 from readlab.corpus.labels import groups
-from readlab.corpus.settings import DESIGN
+from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.study import sentences, sources
 from readlab.corpus.study.sentences import Screens
 from readlab.corpus.words import KEY, refuse_rows
@@ -24,7 +24,7 @@ def matched(
     *,
     numbered: bool,
     first_word: int | None,
-    allow_others: bool,
+    exclude: ExcludeSettings,
 ) -> tuple[pd.DataFrame, np.ndarray, bool]:
     """The readings with their words' key, those words' rows, and whether trials show whole texts.
 
@@ -39,13 +39,13 @@ def matched(
         readings = _counted(readings, named[0][1] if named else [])
     offset = None
     if has_words and (not named or (numbered and "sentence_id" not in readings)):
-        screens, screen, offset = sentences.by_words(readings, candidates, allow_others)
+        screens, screen, offset = sentences.by_words(readings, candidates, exclude)
     elif named:
         screens, names = named[0]
         if numbered and names == ["sentence_id"]:
             fault = "has the sentence_id 0, and stimuli without one count from 1"
             refuse_rows(readings, "readings", readings["sentence_id"].eq(0), fault)
-        screen = sentences.by_identifiers(readings, screens, names, allow_others)
+        screen = sentences.by_identifiers(readings, screens, names, exclude.other_sentences)
     else:
         raise ReadlabError(
             "Nothing tells which of the stimuli a row is of. Give both files a sentence_id, or an "
@@ -57,6 +57,11 @@ def matched(
         row = _rows_by_position(readings, screens, screen[known], first_word)
     else:
         row = screens.word_rows(screen[known], offset[known])
+    if exclude.other_words:
+        names = [name for name in ("reader", "trial") if name in readings]
+        trial = groups(readings[names].assign(screen=screen[known]), [*names, "screen"])
+        differs = np.bincount(trial, sentences.other_words(readings, words, row))[trial] > 0
+        readings, row = tally.drop(readings, differs, "trials with other words"), row[~differs]
     sentences.refuse_other_words(readings, words, row)
     if unread := np.count_nonzero(np.bincount(screen[known], minlength=len(screens.sizes)) == 0):
         log.warning("No one read %d of the %d stimuli.", unread, len(screens.sizes))

@@ -15,7 +15,7 @@ from readlab.corpus.tables.cells import Cells
 from readlab.corpus.words import located, refuse_rows
 from readlab.errors import ReadlabError
 
-_USUAL = {"reader": ("participant", "subject", "subj")}
+_USUAL = {"reader": ("reader", "participant", "subject", "subj")}
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def read_rows(source: list[Path] | pd.DataFrame, settings: ReadingsSettings, tal
     report = eyelink.report_names(next(iter(files.values())).table.columns)
     parts: list[Cells] = []
     for name, cells in files.items():
-        try:
+        with naming(name or settings.file):
             parts.append(_renamed(cells, settings, report or _USUAL))
             if "reader" not in parts[-1].table and set(settings.file) & set("*?["):
                 reader = _reader(Path(name), files)
@@ -48,11 +48,7 @@ def read_rows(source: list[Path] | pd.DataFrame, settings: ReadingsSettings, tal
                 raise ReadlabError(
                     f"only one of it and {next(iter(files))} has a column {odd[0]!r}."
                 )
-        except ReadlabError as error:
-            raise naming(name or settings.file, error) from error
     table = sources.as_one_table(parts, settings)
-    if table.empty:
-        raise ReadlabError("it has no rows.")
     tally.count("read", "rows", 0, len(table))
     sources.require(table, "reader", "the readers' names or numbers")
     refuse_rows(table, "readings", table["reader"].isna(), "has no reader")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from readlab.corpus.corpus import is_mark, refuse_repeats
 from readlab.corpus.labels import first_rows, groups, joined_labels, labels
-from readlab.corpus.settings import DESIGN
+from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.words import place, refuse_rows
 
 _ID_ADVICE = "Say which column identifies the sentence, as in `columns: {sentence_id: item}`"
@@ -121,7 +121,7 @@ def numbered_by_words(readings: pd.DataFrame) -> np.ndarray:
 
 
 def by_words(
-    readings: pd.DataFrame, candidates: list[Screens], allow_others: bool
+    readings: pd.DataFrame, candidates: list[Screens], exclude: ExcludeSettings
 ) -> tuple[Screens, np.ndarray, np.ndarray]:
     """The screens that most trials show, each reading's screen or -1, and its offset there."""
     trials = Trials(readings)
@@ -133,7 +133,7 @@ def by_words(
     known = {_letters(text): number for number, text in enumerate(texts)}
     for text in trials.texts[screen < 0].unique():
         nearest = get_close_matches(_letters(text), known, n=1, cutoff=_ALIKE)
-        if nearest or not allow_others:
+        if not (exclude.other_words if nearest else exclude.other_sentences):
             rows = trials.of_row == np.argmax(trials.texts == text)
             if nearest:
                 _refuse_difference(readings[rows], trials.offsets[rows], screens, known[nearest[0]])
@@ -171,7 +171,8 @@ def refuse_other_words(readings: pd.DataFrame, words: pd.DataFrame, row: np.ndar
             return f"is of word {readings['word_index'].iloc[at]}, which its sentence does not have"
         return (
             f"has the word {readings['word'].iloc[at]!r} for reader {readings['reader'].iloc[at]}, "
-            f"where {place(words, row[at])} has {words['word'].iloc[row[at]]!r}"
+            f"where {place(words, row[at])} has {words['word'].iloc[row[at]]!r}. "
+            "To leave out such trials, write `exclude: {other_words: true}`"
         )
 
     refuse_rows(readings, "readings", other_words(readings, words, row), fault)

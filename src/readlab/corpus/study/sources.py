@@ -17,6 +17,7 @@ from readlab.errors import ReadlabError, unknown
 _TEXT = ("word", "text")
 # Where NA is someone's initials, or stands for "not ambiguous".
 _NAMES = ("reader", "experiment", "condition")
+_NUMBERED = ("reader", "trial", "sentence_id", "item", "text_id")
 # R's order of their levels decides a model's contrasts.
 _FACTORS = ("condition", "region", "experiment")
 
@@ -41,7 +42,7 @@ def standard_names(
 ) -> dict[str, list[str]]:
     """The file's columns for each of readlab's names.
 
-    They are those in the settings, else the one of that name, else the first of its `usual` names.
+    They are those in the settings, else the first of its `usual` names, else the one of that name.
     """
     columns = list(columns)
     found = {
@@ -53,7 +54,7 @@ def standard_names(
     free = {plain(column): column for column in reversed(columns) if column not in taken}
     free |= {name: name for name in settings.NAMES if name in columns and name not in taken}
     for name in settings.NAMES:
-        candidates = [name, *map(plain, usual.get(name, (name,)))]
+        candidates = [*map(plain, usual.get(name, ())), name, plain(name)]
         if name not in found and (column := next(filter(None, map(free.get, candidates)), None)):
             found[name] = [column]
     return found
@@ -90,6 +91,8 @@ def as_one_table(parts: list[Cells], settings: FileSettings) -> pd.DataFrame:
         columns = [name for name in settings.NAMES if name in table]
         tables.append(table.assign(**{name: _tidied(table[name], delimiter) for name in columns}))
     table = _stacked(tables)
+    if table.empty:
+        raise ReadlabError("it has no rows.")
     mixed = [name for name in table if table[name].dtype == object]
     return table.assign(**{str(name): labels(table[name]) for name in mixed})
 
@@ -102,6 +105,8 @@ def _tidied(column: pd.Series, delimiter: str | None) -> pd.Series:
     """Text in composed Unicode, and numbers as numbers even where R had them as a factor."""
     if column.name in _TEXT:
         return labels(column, lambda text: " ".join(text.split()))
+    if column.name in _NUMBERED and column.dtype == float and column.mod(1).eq(0).all():
+        return column.astype(int)
     if is_numeric_dtype(column) or (column.name in _FACTORS and column.dtype == "category"):
         return column
     return labels(column) if delimiter else typed(labels(column), na_is_name=column.name in _NAMES)

@@ -47,7 +47,7 @@ def read_stimuli(path: Path, settings: StimuliSettings) -> Cells:
 
 def as_stimuli(cells: Cells, settings: StimuliSettings) -> tuple[pd.DataFrame, bool]:
     """The `located` word table, and whether its sentences had to be numbered."""
-    names = sources.standard_names(cells.table.columns, settings, {"text": ("sentence",)})
+    names = sources.standard_names(cells.table.columns, settings, {"text": ("text", "sentence")})
     if "word" in names and "text" in names and not _has_spaces(cells.table[names["text"][0]]):
         # Beside a word a row, a column called sentence or text may just number them.
         del names["text"]

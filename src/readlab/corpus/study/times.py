@@ -28,8 +28,9 @@ def checked_times(
     names = ["fixation_duration"] if fixations else time_columns(readings)
     events = [name for name in EVENTS if name in readings and not fixations]
     readings = with_numbers(readings, [*names, *events])
-    scale = 1000 if unit == "s" else 1
-    readings = readings.assign(**{name: readings[name].astype(float) * scale for name in names})
+    readings = readings.astype(dict.fromkeys(names, float))
+    if unit == "s":
+        readings = readings.assign(**{name: (readings[name] * 1000).round(6) for name in names})
     if fixations:
         refuse_rows(readings, "fixations", ~(readings[names[0]] > 0), "has no duration above 0")
     # A reader who took a break is no fault in a study that cuts such times off.
@@ -65,6 +66,9 @@ def _refuse_impossible(readings: pd.DataFrame, name: str, cut_off: bool) -> None
         raise ReadlabError(
             f"Most values of {name} are below 10 ms. If they are seconds, write `unit: s`."
         )
+    fractions = times % 1 > 0
+    if not (times >= 1000).any() and (times[fractions] < 10).all():
+        refuse(fractions, "which may be a number of thousands. Save it without their separator")
 
 
 def _refuse_other_than_0_or_1(readings: pd.DataFrame, name: str) -> None:

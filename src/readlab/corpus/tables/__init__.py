@@ -1,5 +1,8 @@
 """Reading and writing tables. A file's extension picks its format."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -25,11 +28,8 @@ def read_table(
     `encoding` names a code page other than UTF-8, UTF-16 and Windows-1252. `sheet` chooses among
     a workbook's sheets, or the data frames of an .RData file.
     """
-    cells = read_cells(Path(path), encoding, sheet)
-    try:
-        return cells.typed().reset_index(drop=True)
-    except ReadlabError as error:
-        raise naming(path, error) from error
+    with naming(path := Path(path)):
+        return read_cells(path, encoding, sheet).typed().reset_index(drop=True)
 
 
 def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None) -> Cells:
@@ -39,7 +39,7 @@ def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None
     with path.open("rb") as file:
         start = file.read(4)
     # Each format's libraries are slow to import.
-    try:
+    with naming(path):
         if start in _WORKBOOK_STARTS:
             from readlab.corpus.tables.workbook import read_workbook
 
@@ -56,14 +56,16 @@ def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None
         from readlab.corpus.tables.delimited import read_delimited
 
         return read_delimited(path, encoding)
+
+
+@contextmanager
+def naming(source: str | Path) -> Iterator[None]:
+    """Put a file's name, or a pattern, before any message that names no such file."""
+    try:
+        yield
     except (pa.ArrowException, ReadlabError) as error:
-        raise naming(path, error) from error
-
-
-def naming(source: str | Path, error: Exception) -> ReadlabError:
-    """The error with the file's name, unless it has that."""
-    named = str(error).startswith(str(source))
-    return ReadlabError(str(error) if named else f"Cannot read {source}: {error}")
+        named = re.split(r"[*?\[]", str(source))[0] in str(error)
+        raise ReadlabError(str(error) if named else f"Cannot read {source}: {error}") from error
 
 
 def check_output(path: Path) -> None:

@@ -9,7 +9,7 @@ from readlab.corpus.labels import spelled
 from readlab.corpus.words import refuse_rows
 from readlab.errors import ReadlabError
 
-_NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none"]
+_NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none", "undefined", "undefinednull"]
 # No leading zeros: 007 is a name. At most 15 digits before the point, which a float holds exactly.
 _WHOLE = r"(0|[1-9]\d{0,14})"
 # For each decimal mark, the marks that may separate thousands.
@@ -82,7 +82,8 @@ def _converted(cells: pd.Series, delimiter: str, na_is_name: bool) -> pd.Series:
         plain = plain.str.normalize("NFKC").str.replace("−", "-")
     values = plain.mask(plain.isin(_NO_NUMBER))
     given = values.dropna()
-    if len(given) or cells.isin(["", "."] if na_is_name else ["", ".", "NA"]).all():
+    na_is_name = na_is_name or bool(_HOLDS_WORDS.search(name))
+    if len(given) or cells.isin([""] if na_is_name else ["", ".", "NA"]).all():
         if _all_match(given, rf"[-+]?{_WHOLE}"):
             return pd.to_numeric(values)
         if _all_match(given, "true|false"):
@@ -92,7 +93,7 @@ def _converted(cells: pd.Series, delimiter: str, na_is_name: bool) -> pd.Series:
         if numbers is not None and not _are_names(given, numbers):
             return numbers
     # As in R, NA is a missing label, but a word may be spelled that way.
-    return cells.mask(cells.isin([""] if na_is_name or _HOLDS_WORDS.search(name) else ["", "NA"]))
+    return cells.mask(cells.isin([""] if na_is_name else ["", "NA"]))
 
 
 def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:

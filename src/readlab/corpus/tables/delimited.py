@@ -29,8 +29,9 @@ def read_delimited(path: Path, encoding: str | None) -> Cells:
     text = read_text(path, encoding).rstrip("\n") + "\n"
     sample = text[: SAMPLE_ROWS * 10_000].split("\n")[:SAMPLE_ROWS]
     delimiter = _delimiter(sample)
-    quote = None if delimiter == "\t" and _quotes_are_text(text, sample) else '"'
-    escape = "\\" if delimiter == " " else None
+    # R's write.table quotes its header, and puts a backslash before a quotation mark in a word.
+    escape = "\\" if text.startswith('"') and '\\"' in text else None
+    quote = None if delimiter == "\t" and not escape and _quotes_are_text(text, sample) else '"'
     header_line, names = find_header(
         [
             next(csv.reader([line], delimiter=delimiter, quotechar=quote, escapechar=escape))

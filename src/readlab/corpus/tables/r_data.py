@@ -1,12 +1,14 @@
 """R's data frames, from .rds and .RData files. Reading them runs no R code."""
 
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import rdata
+from rdata.parser import RObject, RObjectType
 
 from readlab.corpus.tables.header import chosen_table
 from readlab.errors import ReadlabError
@@ -18,17 +20,35 @@ def read_r_data(path: Path, encoding: str | None, name: str | None) -> pd.DataFr
     try:
         # rdata warns of each class that it reads as its base class, such as a tibble.
         with warnings.catch_warnings(action="ignore"):
-            content = rdata.read_rds(
-                path, constructor_dict=constructors, default_encoding=encoding or "utf-8"
+            parsed = rdata.parser.parse_file(path)
+            converter = rdata.conversion.SimpleConverter(
+                constructors, default_encoding=encoding or parsed.extra.encoding or "utf-8"
             )
+            objects = {
+                str(converter.convert(tag)) if tag else path.stem: converter.convert(value)
+                for tag, value in _data_frames(parsed.object)
+            }
     except (OSError, ReadlabError):
         raise
     except Exception as error:  # rdata has no error type of its own
         raise ReadlabError(f"it is damaged, or is not R data ({error!r}).") from error
-    objects = content if isinstance(content, dict) else {path.stem: content}
-    frames = {str(key): value for key, value in objects.items() if isinstance(value, _Frame)}
+    frames = {key: value for key, value in objects.items() if isinstance(value, _Frame)}
     columns = chosen_table(frames, name, "data frame").columns
     return pd.DataFrame({str(key): _column(str(key), value) for key, value in columns.items()})
+
+
+def _data_frames(root: RObject) -> Iterator[tuple[RObject | None, RObject]]:
+    """The file's data frames and their names. rdata cannot convert all else in a workspace."""
+    for tag, value in list(_pairs(root)) or [(None, root)]:
+        texts = [own for _, own in _pairs(value.attributes) if own.info.type == RObjectType.STR]
+        if any(text.value == b"data.frame" for own in texts for text in own.value):
+            yield tag, value
+
+
+def _pairs(node: RObject | None) -> Iterator[tuple[RObject | None, RObject]]:
+    while node is not None and node.info.type == RObjectType.LIST:
+        yield node.tag, node.value[0]
+        node = node.value[1]
 
 
 class _Frame:

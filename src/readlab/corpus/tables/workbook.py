@@ -20,7 +20,8 @@ MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
 def read_workbook(path: Path, sheet: str | None) -> Cells:
-    """The cells below the header of the named sheet, or of the only one that is in use."""
+    """The cells below the header of the named sheet, or of the only one with a table."""
+    has_merges = path.suffix.lower() != ".ods"
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -28,17 +29,27 @@ def read_workbook(path: Path, sheet: str | None) -> Cells:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheets = {
-            about.name: book.get_sheet_by_name(about.name)
+            about.name: book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
             for about in book.sheets_metadata
             if sheet or about.visible == SheetVisibleEnum.Visible
         }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ReadlabError(f"it is damaged, or has a password ({error}).") from error
-    used = chosen_table({name: s for name, s in sheets.items() if s.height}, sheet, "sheet")
+    # Beside a table, a sheet of one column holds notes.
+    tables = {name: s for name, s in sheets.items() if s.width > 1 and not sheet}
+    used = chosen_table(
+        tables or {name: s for name, s in sheets.items() if s.height}, sheet, "sheet"
+    )
     rows = [[_value(cell) for cell in row] for row in used.to_python(preserve_errors=True)]
     header, names = find_header([list(map(spelled, row)) for row in rows[:SAMPLE_ROWS]])
     cells = pd.DataFrame(rows[header:], columns=range(len(names)), dtype=object)
-    first = used.start[0] + header + 1 if used.start else 1
+    top, left = used.start or (0, 0)
+    first = top + header + 1
+    # An item's number is often merged down the rows of its conditions.
+    for (start, column), (end, _) in used.merged_cell_ranges if has_merges else []:
+        if 0 <= start + 1 - first < len(cells) and 0 <= column - left < len(names):
+            merged = cells.iloc[start + 1 - first : end + 2 - first]
+            cells.loc[merged.index, column - left] = merged.iloc[0, column - left]
     source = f"{path}, sheet {used.name}, row" if sheet else f"{path}, row"
     return Cells(named(located(cells, source, range(first, first + len(cells))), names), ",")
 
