@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.corpus import is_mark
+from readlab.corpus.corpus import is_mark, trial_columns
 from readlab.corpus.labels import first_rows, groups, varies
 from readlab.corpus.settings import DESIGN, StimuliSettings
 from readlab.corpus.study import linger, sources
@@ -164,9 +164,9 @@ def words_in(readings: pd.DataFrame) -> pd.DataFrame:
 
 def _refuse_lost_endings(words: pd.DataFrame, readings: pd.DataFrame) -> None:
     """Where skipped words have no rows, only punctuation shows that a sentence is whole."""
-    trial = groups(readings, [c for c in ("reader", "trial", "sentence_id") if c in readings])
-    index = readings["word_index"].groupby(trial).agg(["min", "max", "size"])
-    if (index["max"] - index["min"] >= index["size"]).any():
+    trial = groups(readings, trial_columns(readings))
+    sizes = readings["sentence_id"].iloc[first_rows(trial)].map(words["sentence_id"].value_counts())
+    if (np.bincount(trial) < sizes.to_numpy()).any():
         last = words.drop_duplicates("sentence_id", keep="last")
         refuse_rows(
             last,
