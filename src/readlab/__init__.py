@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Any
 from readlab.errors import ReadlabError as ReadlabError
 
 if TYPE_CHECKING:
+    from readlab.corpus.controls import controls as controls
+    from readlab.corpus.corpus import Corpus as Corpus
+    from readlab.corpus.exclusions import exclude as exclude
     from readlab.corpus.inputs import read_words as read_words
+    from readlab.corpus.loading import load_study as load_study
+    from readlab.corpus.loading import reading_measures as reading_measures
+    from readlab.corpus.spillover import spillover as spillover
     from readlab.corpus.tables import read_table as read_table
+    from readlab.corpus.tables import write_table as write_table
     from readlab.lm.importance import importance as importance
+    from readlab.lm.surprisal import surprisal as surprisal
     from readlab.parser.evaluation import evaluate as evaluate
     from readlab.parser.model import load_model as load_model
     from readlab.parser.predictors import parse as parse
@@ -24,7 +32,15 @@ if TYPE_CHECKING:
 _HOMES = {
     "read_words": "corpus.inputs",
     "read_table": "corpus.tables",
+    "Corpus": "corpus.corpus",
+    "load_study": "corpus.loading",
+    "reading_measures": "corpus.loading",
+    "exclude": "corpus.exclusions",
+    "write_table": "corpus.tables",
+    "controls": "corpus.controls",
+    "spillover": "corpus.spillover",
     "importance": "lm.importance",
+    "surprisal": "lm.surprisal",
     "evaluate": "parser.evaluation",
     "load_model": "parser.model",
     "parse": "parser.predictors",

@@ -2,9 +2,9 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from readlab.errors import ReadlabError
+from readlab.errors import ReadlabError, unknown
 
 
 class Settings(BaseModel):
@@ -12,17 +12,24 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @model_validator(mode="before")
     @classmethod
-    def checked(cls, values: dict[str, Any]) -> Self:
-        """The settings, or an error that names each unknown key and impossible value."""
+    def _known_keys(cls, values: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in values if isinstance(values, dict) else []:
+            if key not in known:
+                raise unknown("setting", str(key), known)
+        return values
+
+    @classmethod
+    def checked(cls, values: dict[str, Any], place: str = "") -> Self:
+        """The settings, or an error that names each fault. `place` is the key that holds them."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            faults = [
-                f"{'.'.join(map(str, fault['loc'])) or 'all'}: "
-                + fault["msg"]
-                .removeprefix("Value error, ")
-                .replace("Extra inputs are not permitted", "There is no such setting")
-                for fault in error.errors()
-            ]
+            faults = []
+            for fault in error.errors():
+                key = ".".join(filter(None, [place, *map(str, fault["loc"])]))
+                cause = fault["msg"].removeprefix("Value error, ")
+                faults.append(f"{key}: {cause}" if key else cause)
             raise ReadlabError("\n  ".join(["The settings have faults:", *faults])) from None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from readlab.cli.options import Encoding, Sheet
 from readlab.cli.outputs import protect_inputs
 
 if TYPE_CHECKING:
@@ -25,8 +26,6 @@ Model = Annotated[str, typer.Option(help="A language model: its name or its fold
 Out = Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv, .xlsx or .parquet file.")]
 Revision = Annotated[str | None, typer.Option(help="The model's commit, tag or branch.")]
 Precision = Annotated[str, typer.Option(help="float32 or bfloat16.")]
-Encoding = Annotated[str | None, typer.Option(help="The file's code page, such as cp1251.")]
-Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, if it has several.")]
 
 
 @app.command()

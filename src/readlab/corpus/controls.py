@@ -1,22 +1,113 @@
-"""Predictors that depend on the word alone."""
+"""The usual controls: predictors that need no model."""
 
+import logging
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import pairwise
+from statistics import fmean
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import regex
 
+from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import unknown
 
+log = logging.getLogger(__name__)
+
 _GRAPHEME = regex.compile(r"\X")
+_OUTER_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$")
+_SENTENCE_START = ""
+
+Words = pd.DataFrame | Iterable[str] | str
+
+
+def controls(
+    words: Words, *, language: str | None = None, counts_from: Words | None = None
+) -> pd.DataFrame:
+    """`words` (a word table, or sentences) with `word_length` and `word_position`.
+
+    `language` adds wordfreq's `word_frequency`. `counts_from`, a reference text in the same form
+    as `words`, adds `bigram_frequency`, and `word_frequency` if no language is given. Frequencies
+    are Zipf values. A column that `words` already has is kept.
+    """
+    words = as_words(words)
+    position = np.empty(len(words), dtype=int)
+    for rows in sentence_rows(words):
+        position[rows] = np.arange(1, len(rows) + 1)
+    columns: dict[str, Any] = {"word_length": word_length(words["word"]), "word_position": position}
+    if counts_from is not None:
+        columns |= _counted_frequencies(words, as_words(counts_from))
+    if language is not None:
+        columns["word_frequency"] = word_frequency(words["word"], language)
+    for name in words.columns:
+        if columns.pop(str(name).casefold(), None) is not None:
+            log.info("The words have their own %s, which is kept.", name)
+    return words.assign(**columns)
 
 
 def word_length(words: pd.Series) -> pd.Series:
     """Length in graphemes, so that a letter with its accent or vowel sign counts once."""
-    return words.map(lambda word: len(_GRAPHEME.findall(word)))
+    return words.map({word: len(_GRAPHEME.findall(word)) for word in words.unique()})
 
 
 def word_frequency(words: pd.Series, language: str) -> pd.Series:
-    """wordfreq's Zipf value: log10 of a word's count per billion words, and 0 if it is unlisted."""
+    """wordfreq's Zipf value: log10 of a word's count per billion words, and 0 if it is unlisted.
+
+    A region of several words has the mean of their values.
+    """
     from wordfreq import available_languages, zipf_frequency
 
     if language not in available_languages():
         raise unknown("language in wordfreq", language, sorted(available_languages()))
-    return words.map({word: zipf_frequency(word, language) for word in words.unique()})
+    zipf = {
+        region: fmean(zipf_frequency(word, language) for word in _forms(region, str) or [region])
+        for region in words.unique()
+    }
+    return words.map(zipf)
+
+
+def _counted_frequencies(words: pd.DataFrame, reference: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Zipf values of each word, and of the pair that it ends, as counted in `reference`."""
+    counted = cache(lambda region: _forms(region, _plain))
+    pairs: Counter[tuple[str, str]] = Counter()
+    text = reference["word"].to_numpy()
+    for rows in sentence_rows(reference):
+        forms = [form for region in text[rows] for form in counted(region)]
+        pairs.update(pairwise([_SENTENCE_START, *forms]))
+    singles: Counter[str] = Counter()
+    for (_, form), count in pairs.items():
+        singles[form] += count
+
+    of_word, of_pair = _zipf(singles), _zipf(pairs)
+    single, paired = np.full((2, len(words)), np.nan)
+    text = words["word"].to_numpy()
+    for rows in sentence_rows(words):
+        last = _SENTENCE_START
+        for row in rows:
+            if forms := counted(text[row]):
+                single[row] = fmean(map(of_word, forms))
+                paired[row] = fmean(map(of_pair, pairwise([last, *forms])))
+                last = forms[-1]
+    return {"word_frequency": single, "bigram_frequency": paired}
+
+
+def _zipf(counts: Counter[Any]) -> Callable[[Any], float]:
+    """One is added to every count, so that what was never seen has a logarithm too."""
+    total = counts.total() + len(counts)
+    return lambda key: math.log10((counts[key] + 1) / max(total, 1)) + 9
+
+
+def _forms(region: str, spelling: Callable[[str], str]) -> list[str]:
+    """A region's words. Punctuation that stands alone is none."""
+    return [spelling(word) for word in region.split() if _OUTER_PUNCTUATION.sub("", word)]
+
+
+def _plain(word: str) -> str:
+    return unicodedata.normalize("NFC", _OUTER_PUNCTUATION.sub("", word).casefold()).replace(
+        "’", "'"
+    )

@@ -15,27 +15,45 @@ _PUNCTUATION = r"[-–.,;:!?)]+"
 
 
 def read_zuco(folder: Path) -> Corpus:
-    """ZuCo 1's two normal-reading tasks and ZuCo 2's one, with `TRT` in ms."""
-    return _pooled(folder / "extract_human_fixations/data/zuco")
+    """ZuCo 1's two normal-reading tasks and ZuCo 2's one, with `TRT` in ms.
+
+    `punctuated` is a word with its punctuation put back, as in its sentence's first trial.
+    """
+    rows = _read_readers(folder / "extract_human_fixations/data/zuco")
+    return _pooled(_without_punctuation(rows), "punctuated")
 
 
 def read_geco(folder: Path) -> Corpus:
     """GECO's monolingual readers, with `TRT` in ms, and each word's `word_class`."""
     folder = folder / "extract_human_fixations/data/geco"
-    corpus = _pooled(folder, "word_id_orig")
+    corpus = _pooled(_without_punctuation(_read_readers(folder)), "word_id_orig")
     material = pd.read_csv(folder / "EnglishMaterial_corrected.csv", index_col="WORD_ID")
     words = corpus.words.rename(columns={"word_id_orig": "word_class"})
     words["word_class"] = words["word_class"].map(material["PART_OF_SPEECH"])
     return Corpus(words, corpus.readings)
 
 
-def _pooled(folder: Path, *word_columns: str) -> Corpus:
-    """Equal texts are one sentence. One-word sentences, and trials with no time, are left out."""
+def _read_readers(folder: Path) -> pd.DataFrame:
     paths = sorted(folder.rglob(FILES))
     if not paths:
         raise ReadlabError(f"{folder} has no files {FILES}. `readlab fetch` gets them.")
-    rows = pd.concat(map(_read_reader, paths), ignore_index=True)
-    rows = rows[~rows["word"].str.fullmatch(_PUNCTUATION)]
+    return pd.concat(map(_read_reader, paths), ignore_index=True)
+
+
+def _without_punctuation(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of words. In `punctuated`, each has the marks that follow it in its trial."""
+    is_mark = rows["word"].str.fullmatch(_PUNCTUATION)
+    word_before = rows.index.to_series().mask(is_mark).groupby(rows["trial"]).ffill()
+    # Marks before a trial's first word are ellipses that the extraction garbled, and are left out.
+    marks = rows.loc[is_mark, "word"].str.replace(r"^([-–])$", r" \1", regex=True).astype(object)
+    following = marks.groupby(word_before[is_mark].dropna().astype(int)).sum().astype("str")
+    # An ellipsis was saved once for each of its dots.
+    following = following.str.replace(r"\.{4,}", "...", regex=True)
+    return rows.assign(punctuated=rows["word"] + following.reindex(rows.index).fillna(""))[~is_mark]
+
+
+def _pooled(rows: pd.DataFrame, *word_columns: str) -> Corpus:
+    """Equal texts are one sentence. One-word sentences, and trials with no time, are left out."""
     trials = rows.groupby("trial", sort=False)
     rows = rows.assign(word_index=trials.cumcount() + 1)
     rows = rows[(trials["TRT"].transform("sum") > 0) & (trials["word"].transform("size") > 1)]

@@ -49,6 +49,10 @@ class Treebank:
         """
         return Treebank(tuple(map(_without_nulls, self)))
 
+    def lowercased(self) -> "Treebank":
+        """The treebank in lower case, for a parser of text that has lost its capitals."""
+        return Treebank(tuple(map(_lowercased, self)))
+
     def require_trees(self) -> None:
         """Refuse a treebank that is empty, or in which a sentence has no heads."""
         if not self.sentences:
@@ -115,6 +119,11 @@ def _files(path: Path) -> list[Path]:
     if not files:
         raise ReadlabError(f"{path} holds no treebank files ({', '.join(EXTENSIONS)}).")
     return sorted(files, key=lambda file: file.parts)
+
+
+def _lowercased(sentence: Sentence) -> Sentence:
+    tokens = (t._replace(form=t.form.lower(), lemma=t.lemma.lower()) for t in sentence.tokens)
+    return replace(sentence, tokens=tuple(tokens), words=tuple(map(str.lower, sentence.words)))
 
 
 def _without_nulls(sentence: Sentence) -> Sentence:
