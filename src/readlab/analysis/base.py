@@ -1,6 +1,7 @@
 """What all analyses share: a choice of rows going in, a table and metrics coming out."""
 
 from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -9,13 +10,17 @@ from readlab.corpus.conditions import Condition, condition_columns
 from readlab.corpus.corpus import Corpus
 from readlab.settings import Settings
 
+# The key, in the words' `attrs`, of the predictors that depend on later words.
+LOOKS_AHEAD = "looks_ahead"
+
 
 @dataclass(frozen=True)
 class Result:
-    """A tidy table, and the few figures that are worth comparing between runs."""
+    """A tidy table, the few figures that are worth comparing between runs, and further tables."""
 
     table: pd.DataFrame
     metrics: dict[str, float] = field(default_factory=dict)
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
 class Analysis(Settings):
@@ -25,11 +30,21 @@ class Analysis(Settings):
 
     @abstractmethod
     def reads(self) -> list[str]:
-        """The columns that the analysis reads, apart from those in `rows`."""
+        """The columns that the analysis reads, apart from those in `rows`. `*` is any text."""
 
     @abstractmethod
     def run(self, corpus: Corpus) -> Result:
         """Analyse a corpus whose `words` have the predictors."""
+
+    def run_widths(
+        self, corpora: Iterable[tuple[int | None, Corpus]]
+    ) -> Iterator[tuple[int | None, Result]]:
+        """A result for each beam width."""
+        return ((k, self.run(corpus)) for k, corpus in corpora)
+
+    def derives(self) -> list[str]:
+        """The columns that the analysis adds for itself."""
+        return []
 
     def columns(self) -> set[str]:
         """Every column that the result depends on."""

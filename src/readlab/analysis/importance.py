@@ -21,6 +21,7 @@ from readlab.stats.correlation.sentences import (
     UndefinedError,
     bootstrap_interval,
     correlate,
+    mean_spearman,
 )
 
 HUMAN = "relative_fixation"
@@ -38,6 +39,9 @@ class ImportanceAnalysis(Analysis):
 
     def reads(self) -> list[str]:
         return [self.measure, *self.predictors]
+
+    def derives(self) -> list[str]:
+        return [HUMAN, *CONTROLS]
 
     def _words(self, corpus: Corpus) -> pd.DataFrame:
         derived = {
@@ -105,7 +109,7 @@ class LexicalCorrelations(ImportanceAnalysis):
         for name in normalised:
             for control in CONTROLS:
                 figures = {
-                    "per_sentence": correlate(words, str(name), control, permutations=0).mean,
+                    "per_sentence": mean_spearman(words, str(name), control),
                     "per_word": normalised[name].corr(words[control], method="spearman"),
                 }
                 rows.append({"importance": name, "control": control, **figures})
@@ -119,6 +123,9 @@ class ImportanceProfile(ImportanceAnalysis):
 
     kind: Literal["importance_profile"]
     by: list[str] = Field(min_length=1)
+
+    def reads(self) -> list[str]:
+        return [*super().reads(), *self.by]
 
     def run(self, corpus: Corpus) -> Result:
         words = with_columns(self._words(corpus), self.by).round({"word_frequency": 0})

@@ -11,10 +11,14 @@ from readlab.analysis.importance import (
     LexicalCorrelations,
     PairedCorrelations,
 )
+from readlab.analysis.ranking import Ranking
 from readlab.analysis.regression import Regression
+from readlab.analysis.robustness import Robustness
 
 AnyAnalysis = Annotated[
     Regression
+    | Ranking
+    | Robustness
     | FixationCorrelations
     | LexicalCorrelations
     | ImportanceProfile

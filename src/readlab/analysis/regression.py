@@ -1,76 +1,56 @@
 """A mixed model of reading times, for one measure or several."""
 
-from typing import Literal, Self
+from collections import defaultdict
+from typing import Literal
 
+import numpy as np
 import pandas as pd
-from pydantic import Field, model_validator
+from pydantic import Field
+from scipy.special import ndtri
 
-from readlab.analysis.base import Analysis, Result
-from readlab.corpus.conditions import Condition, condition_columns, select
+from readlab.analysis.base import Result
+from readlab.analysis.modelling import Modelling, describe_dropped, for_measure
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import with_columns, with_numbers
-from readlab.errors import ReadlabError, unknown
-from readlab.stats.fitting import fit
-from readlab.stats.formula import columns_of
+from readlab.errors import unknown
+from readlab.stats.fitting import Fit, fit
 
-MEASURE = "{measure}"
+RESIDUAL_POINTS = 50
 
 
-class Regression(Analysis):
-    """In order: `rows` are chosen, `standardize` is z-scored over them, `fitted_rows` are chosen,
-    and `formula` is fitted by REML. Each of `measures` takes the place of {measure} in the last
-    two. The terms in `report` (all, if none) become metrics."""
+class Regression(Modelling):
+    """`formula` is fitted by REML. The terms in `report` (all, if none) become metrics."""
 
     kind: Literal["regression"]
     formula: str
-    measures: list[str] = Field(min_length=1)
-    standardize: list[str] = Field(default_factory=list)
-    fitted_rows: list[Condition] = Field(default_factory=list)
     report: list[str] = Field(default_factory=list)
 
-    @model_validator(mode="after")
-    def _standardizes_its_own_columns(self) -> Self:
-        columns = self.reads()
-        for name in set(self.standardize).difference(columns):
-            raise unknown("formula column", name, columns)
-        return self
-
-    def reads(self) -> list[str]:
-        return [
-            column
-            for formula, conditions in map(self._for_measure, self.measures)
-            for column in (*columns_of(formula), *condition_columns(conditions))
-        ]
+    def all_formulas(self) -> list[str]:
+        return [self.formula]
 
     def run(self, corpus: Corpus) -> Result:
-        table = with_numbers(with_columns(corpus.joined(), self.reads()), self.standardize)
-        table, removed = select(table, self.rows)
-        standardized = table.assign(**{name: _z_scores(table[name]) for name in self.standardize})
-        tables = []
+        parts = defaultdict(list)
         metrics: dict[str, float] = {}
-        for measure in self.measures:
-            formula, conditions = self._for_measure(measure)
-            # Conditions speak of a column's own values, not of its z-scores.
-            rows, unfitted = select(table, conditions)
-            model = fit(standardized.loc[rows.index], formula)
-            dropped = removed | unfitted | model.dropped
+        for measure, rows, removed in self._by_measure(corpus.joined()):
+            formula = for_measure(self.formula, measure)
+            model = fit(rows, formula, **self._options())
             facts = {"n": model.n, "converged": model.converged, "singular": model.singular}
-            tables.append(
-                model.coefficients.assign(
+            tables = {
+                "coefficients": model.coefficients.assign(
                     **facts,
                     criterion=model.criterion,
-                    dropped="; ".join(f"{count} {reason}" for reason, count in dropped.items()),
+                    dropped=describe_dropped(removed | model.dropped),
                     formula=formula,
-                )
-            )
-            tables[-1].insert(0, "measure", measure)
-            figures = facts | self._reported(model.coefficients.set_index("term"))
+                    warnings=" ".join(model.warnings),
+                ),
+                "variances": model.variances,
+                "residuals": _residual_summary(model),
+            }
+            for name, table in tables.items():
+                parts[name].append(table.assign(measure=measure)[["measure", *table.columns]])
+            figures = facts | self._reported(tables["coefficients"].set_index("term"))
             metrics |= {f"{measure}/{name}": float(value) for name, value in figures.items()}
-        return Result(pd.concat(tables, ignore_index=True), metrics)
-
-    def _for_measure(self, measure: str) -> tuple[str, list[str]]:
-        conditions = [condition.replace(MEASURE, measure) for condition in self.fitted_rows]
-        return self.formula.replace(MEASURE, measure), conditions
+        details = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
+        return Result(details.pop("coefficients"), metrics, details)
 
     def _reported(self, coefficients: pd.DataFrame) -> dict[str, float]:
         for term in self.report:
@@ -84,7 +64,23 @@ class Regression(Analysis):
         }
 
 
-def _z_scores(column: pd.Series) -> pd.Series:
-    if column.nunique() < 2:
-        raise ReadlabError(f"Cannot standardize {column.name!r}: it is constant.")
-    return (column - column.mean()) / column.std()
+def _residual_summary(model: Fit) -> pd.DataFrame:
+    """Enough to draw the diagnostics, whatever the number of rows: quantiles of the standardized
+    residuals against the normal's, and their mean and SD in equal groups by fitted value."""
+    residuals, fitted = model.residuals.to_numpy(), model.fitted.to_numpy()
+    residuals = residuals / residuals.std()
+    points = min(RESIDUAL_POINTS, max(1, model.n // 2))
+    # Even steps on the normal scale reach into the tails, where misfit shows.
+    reach = ndtri(1 - 0.5 / model.n)
+    normal = np.linspace(-reach, reach, points)
+    ranked = ndtri((np.arange(model.n) + 0.5) / model.n)
+    groups = np.array_split(np.argsort(fitted, kind="stable"), points)
+    return pd.DataFrame(
+        {
+            "normal_quantile": normal,
+            "residual_quantile": np.interp(normal, ranked, np.sort(residuals)),
+            "fitted": [fitted[rows].mean() for rows in groups],
+            "residual_mean": [residuals[rows].mean() for rows in groups],
+            "residual_sd": [residuals[rows].std() for rows in groups],
+        }
+    )
