@@ -6,7 +6,12 @@ INSTALLED := .venv/.installed
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
-	.venv/bin/python -m readlab.pipeline.demo
+	rm -rf build/demo
+	.venv/bin/readlab init --sample build/demo
+	cd build/demo && dvc repro
+	@echo; echo "Results on SIMULATED data"; echo; cd build/demo && readlab results; echo
+	@.venv/bin/python -m readlab.sample.recovery build/demo/results/parser/paper/simulated/tables/effects.csv
+	@echo; echo "To see the runs:  . .venv/bin/activate && cd build/demo && mlflow ui"
 
 test: $(INSTALLED)
 	.venv/bin/pytest

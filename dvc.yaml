@@ -1,5 +1,11 @@
-# Each stage lists the code, data and parameters that its outputs depend on, and no more.
+# readlab's pipeline. What it runs on is set in conf/, so there is nothing to edit here.
 stages:
+  code:
+    desc: Record the code of each stage, so that an edit or an upgrade of readlab reruns it.
+    cmd: readlab stage code
+    always_changed: true
+    outs: [results/code, results/parser/.keep, results/lm/.keep, results/joint/.keep]
+
   compose:
     desc: Stop if conf/ has changed and params.yaml has not followed.
     cmd: readlab stage compose
@@ -7,48 +13,58 @@ stages:
     outs:
       - results/composed.txt: {cache: false}
 
-  check:
-    desc: Check the parameters before any long work.
-    cmd: readlab stage check
-    deps: [params.yaml, results/composed.txt]
-    outs: [results/checked.txt]
-
   prepare:
     foreach: ${corpus}
     do:
-      desc: Read a corpus into its two tables.
+      desc: Read and check a corpus, apply its exclusions, and compute its controls.
       cmd: readlab stage prepare ${key}
       params:
         - corpus.${key}
-      deps:
-        - ${item.folder}
-        - results/checked.txt
-        - src/readlab/corpus/corpus.py
-        - src/readlab/corpus/named
-        - src/readlab/corpus/tables
-        - src/readlab/corpus/words.py
-        - src/readlab/files.py
-        - src/readlab/pipeline/stages/prepare.py
+      deps: [results/composed.txt, results/code/prepare.txt, data]
       outs:
         - results/corpus/${key}/words.parquet
         - results/corpus/${key}/readings.parquet
+        - results/corpus/${key}/controls.parquet
+        - results/corpus/${key}/exclusions.csv
+      metrics:
+        - metrics/corpus/${key}/counts.json: {cache: false}
+
+  check:
+    desc: Check the parameters against the corpora, before any long work.
+    cmd: readlab stage check
+    deps: [params.yaml, results/code/check.txt, results/corpus]
+    outs: [results/checked.txt]
+
+  pin:
+    foreach: ${plan.lms}
+    do:
+      desc: Record a language model's exact version.
+      cmd: readlab stage pin ${item}
+      params:
+        - lm.${item}
+      deps: [results/checked.txt, results/code/pin.txt, data]
+      outs:
+        - results/lm/${item}/revision.txt
 
   withhold:
-    desc: List the training sentences that would let a parser see the stimuli.
-    cmd: readlab stage withhold
-    params: [treebank.name, treebank.withhold, treebank.similarity, plan.parsed]
-    deps:
-      - ${treebank.train}
-      - results/corpus
-      - src/readlab/corpus/leakage.py
-      - src/readlab/corpus/treebank
-      - src/readlab/corpus/words.py
-      - src/readlab/files.py
-      - src/readlab/pipeline/metrics.py
-      - src/readlab/pipeline/stages/withhold.py
-    outs: [results/treebank/withheld.csv, results/treebank/withheld.json]
-    metrics:
-      - metrics/withheld.json: {cache: false}
+    foreach: ${plan.parsers}
+    do:
+      desc: List the training sentences that would let a parser see the stimuli.
+      cmd: readlab stage withhold ${item}
+      params:
+        - treebank
+        - plan.parsed
+        - parser.${item}
+      deps:
+        - results/checked.txt
+        - results/code/withhold.txt
+        - results/corpus
+        - ${treebank.train}
+      outs:
+        - results/parser/${item}/withheld.csv
+        - results/parser/${item}/withheld.json
+      metrics:
+        - metrics/parser/${item}/withheld.json: {cache: false}
 
   train:
     foreach: ${plan.parsers}
@@ -56,17 +72,14 @@ stages:
       desc: Train a parser and its tagger.
       cmd: readlab stage train ${item}
       params:
+        - treebank
         - parser.${item}.features
         - parser.${item}.labelled
       deps:
-        - ${treebank.train}
+        - results/code/train.txt
+        - results/parser/${item}/withheld.json
         - conf/features
-        - results/treebank/withheld.json
-        - src/readlab/corpus/treebank
-        - src/readlab/files.py
-        - src/readlab/parser/model
-        - src/readlab/parser/training
-        - src/readlab/pipeline/stages/train.py
+        - ${treebank.train}
       outs:
         - results/parser/${item}/model.zip
 
@@ -77,17 +90,12 @@ stages:
       cmd: readlab stage evaluate ${item}
       params:
         - beam.k
-        - treebank.name
+        - treebank
         - parser.${item}.from_text
       deps:
-        - ${treebank.test}
+        - results/code/evaluate.txt
         - results/parser/${item}/model.zip
-        - src/readlab/corpus/treebank
-        - src/readlab/files.py
-        - src/readlab/parser/evaluation.py
-        - src/readlab/parser/model
-        - src/readlab/pipeline/metrics.py
-        - src/readlab/pipeline/stages/evaluate.py
+        - ${treebank.test}
       metrics:
         - metrics/parser/${item}/accuracy.json: {cache: false}
 
@@ -98,19 +106,14 @@ stages:
     desc: Tokenise and annotate the stimuli.
     cmd: readlab stage annotate ${item.corpus} ${item.parser}
     params:
-      - parser.${item.parser}.from_text
+      - treebank
+      - parser.${item.parser}
     deps:
-      - ${treebank.train}
+      - results/code/annotate.txt
       - results/corpus/${item.corpus}/words.parquet
       - results/parser/${item.parser}/model.zip
-      - results/treebank/withheld.json
-      - src/readlab/corpus/leakage.py
-      - src/readlab/corpus/treebank
-      - src/readlab/corpus/words.py
-      - src/readlab/files.py
-      - src/readlab/parser/annotation.py
-      - src/readlab/parser/model
-      - src/readlab/pipeline/stages/annotate.py
+      - results/parser/${item.parser}/withheld.json
+      - ${treebank.train}
     outs:
       - results/parser/${item.parser}/${item.corpus}/tokens.parquet
 
@@ -122,119 +125,96 @@ stages:
     cmd: readlab stage parse ${item.corpus} ${item.parser}
     params: [beam]
     deps:
+      - results/code/parse.txt
       - results/corpus/${item.corpus}/words.parquet
       - results/parser/${item.parser}/model.zip
       - results/parser/${item.parser}/${item.corpus}/tokens.parquet
-      - src/readlab/corpus/treebank
-      - src/readlab/corpus/words.py
-      - src/readlab/parser/model
-      - src/readlab/parser/predictors
-      - src/readlab/pipeline/stages/parse.py
     outs:
       - results/parser/${item.parser}/${item.corpus}/predictors.parquet
 
   fit:
     matrix:
-      corpus: ${plan.parsed}
+      corpus: ${plan.fitted}
       parser: ${plan.parsers}
     desc: Run the analyses of a parser's predictors.
     cmd: readlab stage analyse parser ${item.corpus} ${item.parser}
     params:
       - analysis.parser.${item.corpus}
+      - corpus.${item.corpus}
     deps:
+      - results/code/analyse.txt
       - results/corpus/${item.corpus}
       - results/parser/${item.parser}/${item.corpus}/predictors.parquet
-      - src/readlab/analysis
-      - src/readlab/corpus/controls.py
-      - src/readlab/corpus/corpus.py
-      - src/readlab/corpus/words.py
-      - src/readlab/pipeline/metrics.py
-      - src/readlab/pipeline/stages/analyse.py
-      - src/readlab/stats
     outs:
       - results/parser/${item.parser}/${item.corpus}/tables
     metrics:
       - metrics/parser/${item.parser}/${item.corpus}.json: {cache: false}
 
-  pin:
-    foreach: ${plan.lms}
-    do:
-      desc: Record a language model's exact version.
-      cmd: readlab stage pin ${item}
-      params:
-        - lm.${item}.model
-        - lm.${item}.revision
-      deps:
-        - data
-        - results/checked.txt
-        - src/readlab/files.py
-        - src/readlab/lm/revision.py
-        - src/readlab/pipeline/stages/pin.py
-      outs:
-        - results/lm/${item}/revision.txt
-
   score:
     matrix:
       corpus: ${plan.scored}
       lm: ${plan.lms}
-    desc: Compute saliency and attention.
+    desc: Compute a language model's surprisal, or its saliency and attention.
     cmd: readlab stage score ${item.corpus} ${item.lm}
     params:
       - lm.${item.lm}
     deps:
+      - results/code/score.txt
       - results/corpus/${item.corpus}/words.parquet
       - results/lm/${item.lm}/revision.txt
-      - src/readlab/corpus/words.py
-      - src/readlab/lm
-      - src/readlab/pipeline/stages/score.py
     outs:
       - results/lm/${item.lm}/${item.corpus}/predictors.parquet
 
   correlate:
     matrix:
-      corpus: ${plan.scored}
+      corpus: ${plan.correlated}
       lm: ${plan.lms}
     desc: Run the analyses of a language model's predictors.
     cmd: readlab stage analyse lm ${item.corpus} ${item.lm}
     params:
       - analysis.lm.${item.corpus}
+      - corpus.${item.corpus}
     deps:
+      - results/code/analyse.txt
       - results/corpus/${item.corpus}
       - results/lm/${item.lm}/${item.corpus}/predictors.parquet
-      - src/readlab/analysis
-      - src/readlab/corpus/controls.py
-      - src/readlab/corpus/corpus.py
-      - src/readlab/corpus/words.py
-      - src/readlab/pipeline/metrics.py
-      - src/readlab/pipeline/stages/analyse.py
-      - src/readlab/stats
     outs:
       - results/lm/${item.lm}/${item.corpus}/tables
     metrics:
       - metrics/lm/${item.lm}/${item.corpus}.json: {cache: false}
 
-  contrast:
-    foreach: ${plan.contrasted}
+  join:
+    foreach: ${plan.joined}
     do:
-      desc: Run the analyses that set the language models against each other.
-      cmd: readlab stage analyse contrast ${item} lms
-      params:
-        - analysis.contrast.${item}
-        - plan.lms
+      desc: Put every model's predictors in one table.
+      cmd: readlab stage join ${item}
+      params: [plan]
       deps:
+        - results/code/join.txt
         - results/corpus/${item}
+        - results/checked.txt
+        - results/parser
         - results/lm
-        - src/readlab/analysis
-        - src/readlab/corpus/controls.py
-        - src/readlab/corpus/corpus.py
-        - src/readlab/corpus/words.py
-        - src/readlab/pipeline/metrics.py
-        - src/readlab/pipeline/stages/analyse.py
-        - src/readlab/stats
       outs:
-        - results/contrast/lms/${item}/tables
+        - results/joint/all/${item}/predictors.parquet
+        - results/joint/all/${item}/words.csv
+
+  analyse:
+    foreach: ${plan.joined}
+    do:
+      desc: Run the analyses of all predictors together.
+      cmd: readlab stage analyse joint ${item} all
+      params:
+        - analysis.joint.${item}
+        - corpus.${item}
+      deps:
+        - results/code/analyse.txt
+        - results/corpus/${item}
+        - results/joint/all/${item}/predictors.parquet
+      outs:
+        - results/joint/all/${item}/tables
       metrics:
-        - metrics/contrast/lms/${item}.json: {cache: false}
+        - metrics/joint/all/${item}.json: {cache: false}
 
   track:
     desc: Copy to MLflow whatever it lacks, also after a cache hit, a pull or an outage.

@@ -1,3 +1,4 @@
+simulated: false
 corpus:
   hindi:
     format: potsdam_allahabad
@@ -8,6 +9,18 @@ corpus:
   zuco:
     format: zuco
     folder: data/geco-zuco
+treebank:
+  name: hdtb
+  train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
+  test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
+  withhold:
+  - fullnews_id_2474838_*
+  - fullnews_id_2474843_*
+  - fullnews_id_2477218_*
+  - fullnews_id_2491819_*
+  - fullnews_id_2504139_*
+  - fullnews_id_2508812_*
+  similarity: 0.75
 parser:
   paper:
     features: paper
@@ -17,6 +30,25 @@ parser:
     features: simple
     labelled: false
     from_text: false
+beam:
+  k:
+  - 1
+  - 2
+  - 3
+  - 4
+  - 5
+  - 10
+  - 15
+  - 20
+  - 25
+  unit: bits
+  retrieval:
+    latency_factor: 14.0
+    decay: 0.5
+    max_association: 1.5
+    production_time: 50.0
+    reading_time: 1.0
+    aggregate: max
 lm:
   bert:
     model: google-bert/bert-base-uncased
@@ -203,7 +235,7 @@ analysis:
         by:
         - word_index
         - word
-  contrast:
+  joint:
     zuco:
       paired:
         measure: TRT
@@ -213,49 +245,22 @@ analysis:
         - attention_*
         - word_length
         kind: paired_correlations
-beam:
-  k:
-  - 1
-  - 2
-  - 3
-  - 4
-  - 5
-  - 10
-  - 15
-  - 20
-  - 25
-  unit: bits
-  retrieval:
-    latency_factor: 14.0
-    decay: 0.5
-    max_association: 1.5
-    production_time: 50.0
-    reading_time: 1.0
-    aggregate: max
 plan:
   parsers:
   - paper
   - simple
+  lms:
+  - bert
   parsed:
   - hindi
   - relative_clauses
-  lms:
-  - bert
   scored:
   - zuco
-  contrasted:
+  fitted:
+  - hindi
+  - relative_clauses
+  correlated:
   - zuco
-treebank:
-  name: hdtb
-  train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
-  test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
-  withhold:
-  - fullnews_id_2474838_*
-  - fullnews_id_2474843_*
-  - fullnews_id_2477218_*
-  - fullnews_id_2491819_*
-  - fullnews_id_2504139_*
-  - fullnews_id_2508812_*
-  similarity: 0.75
+  joined:
+  - zuco
 name: papers
-simulated: false

@@ -1,5 +1,6 @@
 # The source of params.yaml. After an edit here, run `readlab configure`.
 defaults:
+  - base
   - _self_
   - corpus: [hindi, relative_clauses, zuco]
   - treebank: hdtb
@@ -7,15 +8,6 @@ defaults:
   - lm: [bert]
   - analysis: [hindi, relative_clauses, zuco]
   - experiment: papers
-
-corpus: {}
-parser: {}
-lm: {}
-# The analyses of each corpus, with one parser's predictors, one language model's, or all of theirs.
-analysis:
-  parser: {}
-  lm: {}
-  contrast: {}
 
 beam:
   k: [1, 2, 3, 4, 5, 10, 15, 20, 25]
@@ -29,10 +21,7 @@ beam:
     reading_time: 1.0
     aggregate: max # over the beam: max, mean (by probability) or best
 
-# What dvc.yaml loops over. It follows from the above.
+# The corpora are in two languages, so a model reads only those that it is analysed on.
 plan:
-  parsers: ${oc.dict.keys:parser}
   parsed: ${oc.dict.keys:analysis.parser}
-  lms: ${oc.dict.keys:lm}
   scored: ${oc.dict.keys:analysis.lm}
-  contrasted: ${oc.dict.keys:analysis.contrast}

@@ -24,7 +24,7 @@ lm:
       rows: [sentence_id == 153]
       by: [word_index, word]
 
-contrast:
+joint:
   geco:
     paired:
       kind: paired_correlations

@@ -21,7 +21,7 @@ lm:
       rows: [sentence_id == 316]
       by: [word_index, word]
 
-contrast:
+joint:
   zuco:
     paired:
       kind: paired_correlations

@@ -6,4 +6,3 @@ defaults:
   - override /analysis: [hindi, relative_clauses, zuco, geco]
 
 name: papers
-simulated: false

@@ -1,4 +1,3 @@
 # @package _global_
 # Both papers, with the groups that config.yaml lists.
 name: papers
-simulated: false

@@ -1,4 +1,4 @@
-# Templates for `parser=[own]`: the paper's, and those below. docs/parser.md has the notation.
+# A feature set to edit: that of the paper, with the templates below. See the docs of the parser.
 extends: paper
 templates:
   - s0.lemma b0.lemma

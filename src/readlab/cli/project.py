@@ -10,6 +10,37 @@ app = typer.Typer()
 
 
 @app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It may exist, and hold data/.")],
+    sample: Annotated[bool, typer.Option("--sample", help="Fill it with simulated data.")] = False,
+) -> None:
+    """Make a DVC project for a study of your own. Nothing is overwritten.
+
+    Example: readlab init my-study
+    """
+    from readlab.pipeline.creating import create_project
+
+    create_project(folder, sample)
+    steps = (
+        "run `dvc repro`"
+        if sample
+        else "put your files in data/, name them in conf/config.yaml, and run `readlab check`"
+    )
+    typer.echo(f"Made {folder}. In that folder, {steps}.", err=True)
+
+
+@app.command()
+def check() -> None:
+    """Check a study's configuration and files, and show what is read and excluded.
+
+    Example: readlab check
+    """
+    from readlab.pipeline.preflight import preflight
+
+    print(preflight())
+
+
+@app.command()
 def fetch(
     mirror: Annotated[
         Path | None,

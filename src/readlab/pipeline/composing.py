@@ -15,9 +15,14 @@ from readlab.pipeline.project import COMPOSED, CONF, PARAMS
 
 def composed(overrides: Sequence[str] = ()) -> str:
     """The text of params.yaml for conf/ with Hydra's `overrides`."""
+    if not CONF.is_dir():
+        raise ReadlabError(f"There is no {CONF}/ here. Run this in the project's top folder.")
     try:
         with initialize_config_dir(str(CONF.resolve()), version_base=None):
             configuration = compose("config", list(overrides))
+        for key in ("corpus", "parser", "lm", "analysis", "analysis.joint"):
+            if OmegaConf.select(configuration, key) is None:
+                raise ReadlabError(f"In {CONF}/, `{key}:` has nothing under it. Delete that line.")
         OmegaConf.resolve(configuration)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise ReadlabError(f"Cannot compose {CONF}/: {error}") from error

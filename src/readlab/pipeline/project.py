@@ -9,11 +9,12 @@ import yaml
 from readlab.errors import ReadlabError
 
 CONF = Path("conf")
+DATA = Path("data")
 PARAMS = Path("params.yaml")
 RESULTS = Path("results")
 COMPOSED = RESULTS / "composed.txt"
-WITHHELD = RESULTS / "treebank/withheld.csv"
-WITHHELD_COUNTS = Path("metrics/withheld.json")
+# The one variant of the family "joint", which has every model's predictors.
+ALL = "all"
 
 
 def read_params() -> dict[str, Any]:
@@ -22,12 +23,26 @@ def read_params() -> dict[str, Any]:
     return yaml.safe_load(PARAMS.read_bytes())
 
 
+def require_inside(path: Path, folder: Path) -> None:
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise ReadlabError(f"Put {path} in {folder}/, where DVC notices when it changes.")
+
+
 def corpus_file(corpus: str, table: str) -> Path:
+    """`table` is "words", "readings" or "controls"."""
     return RESULTS / "corpus" / corpus / f"{table}.parquet"
+
+
+def exclusions_file(corpus: str) -> Path:
+    return RESULTS / "corpus" / corpus / "exclusions.csv"
 
 
 def model_file(parser: str) -> Path:
     return RESULTS / "parser" / parser / "model.zip"
+
+
+def withheld_file(parser: str) -> Path:
+    return RESULTS / "parser" / parser / "withheld.csv"
 
 
 def revision_file(lm: str) -> Path:
@@ -35,12 +50,12 @@ def revision_file(lm: str) -> Path:
 
 
 def predictor_folder(family: str, variant: str, corpus: str) -> Path:
-    """What one variant of a `family` of models ("parser" or "lm") yields on a corpus."""
+    """What one variant of a `family` of models ("parser", "lm" or "joint") yields on a corpus."""
     return RESULTS / family / variant / corpus
 
 
 def metrics_file(family: str, variant: str, name: str) -> Path:
-    """`name` is a corpus, or "accuracy"."""
+    """`name` is a corpus, or "accuracy", "withheld" or "counts"."""
     return Path("metrics", family, variant, f"{name}.json")
 
 
@@ -50,9 +65,9 @@ def created(path: Path) -> Path:
     return path
 
 
-def write_withheld_ids(ids: list[str]) -> None:
-    created(WITHHELD.with_suffix(".json")).write_text(json.dumps(ids))
+def write_withheld_ids(parser: str, ids: list[str]) -> None:
+    created(withheld_file(parser).with_suffix(".json")).write_text(json.dumps(ids))
 
 
-def read_withheld_ids() -> list[str]:
-    return json.loads(WITHHELD.with_suffix(".json").read_bytes())
+def read_withheld_ids(parser: str) -> list[str]:
+    return json.loads(withheld_file(parser).with_suffix(".json").read_bytes())

@@ -49,20 +49,22 @@ def collect_runs(params: dict[str, Any]) -> list[Run]:
             **{key: value for key, value in params["beam"].items() if key != "k"},
         }
         run = new_run(f"parser {parser}", "parser", settings, params["beam"]["k"])
-        run.tables["withheld.csv"] = project.WITHHELD.read_text(encoding="utf-8")
-        _add_metrics(run, project.WITHHELD_COUNTS, "treebank/")
+        run.tables["withheld.csv"] = project.withheld_file(parser).read_text(encoding="utf-8")
+        _add_metrics(run, project.metrics_file("parser", parser, "withheld"), "treebank/")
         _add_metrics(run, project.metrics_file("parser", parser, "accuracy"), "")
-        runs.append(_with_analyses(run, "parser", parser, plan["parsed"]))
+        runs.append(_with_analyses(run, "parser", parser, plan["fitted"]))
     lms = {
         lm: Method().model_dump() | settings | {"revision": project.revision_file(lm).read_text()}
         for lm, settings in params["lm"].items()
     }
     for lm, settings in lms.items():
         run = new_run(f"lm {lm}", "lm", {"lm": lm, **settings}, [])
-        runs.append(_with_analyses(run, "lm", lm, plan["scored"]))
-    if plan["contrasted"]:
-        run = new_run("contrast of language models", "contrast", {"lms": lms}, [])
-        runs.append(_with_analyses(run, "contrast", "lms", plan["contrasted"]))
+        runs.append(_with_analyses(run, "lm", lm, plan["correlated"]))
+    if plan["joined"]:
+        run = new_run(
+            "joint", "joint", {"lms": lms}, params["beam"]["k"] if plan["parsers"] else []
+        )
+        runs.append(_with_analyses(run, "joint", project.ALL, plan["joined"]))
     return runs
 
 

@@ -1,4 +1,4 @@
-"""Run the configured analyses on a corpus and one model's predictors."""
+"""Run the configured analyses on a corpus and one model's predictors, or all models'."""
 
 import re
 from collections import defaultdict
@@ -8,45 +8,35 @@ from pydantic import TypeAdapter
 
 from readlab.analysis.kinds import AnyAnalysis
 from readlab.analysis.sweep import sweep
-from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY
 from readlab.pipeline import project
+from readlab.pipeline.groups.corpus import TrackedCorpus
 from readlab.pipeline.metrics import Metrics, width_label, write_metrics
+from readlab.pipeline.prepared import prepared_corpus
 
 
 def run(family: str, corpus: str, variant: str) -> None:
-    settings = project.read_params()["analysis"][family][corpus]
-    analyses = TypeAdapter(dict[str, AnyAnalysis]).validate_python(settings)
-    words, readings = (
-        pd.read_parquet(project.corpus_file(corpus, t)) for t in ("words", "readings")
+    params = project.read_params()
+    analyses = TypeAdapter(dict[str, AnyAnalysis]).validate_python(
+        params["analysis"][family][corpus]
     )
+    context = TrackedCorpus.checked(params["corpus"][corpus]).controls.context
     folder = project.predictor_folder(family, variant, corpus)
-    predictors = _predictors(family, corpus, variant)
+    predictors = pd.read_parquet(folder / "predictors.parquet").drop(columns="word")
 
     tables = defaultdict(list)
     metrics: Metrics = defaultdict(dict)
-    for name, k, result in sweep(analyses, Corpus(words, readings), predictors):
-        labels = {"corpus": corpus, family: variant} | ({} if k is None else {"k": k})
-        table = result.table.assign(**labels)
-        tables[name].append(table[[*labels, *result.table.columns]])
+    for name, k, result in sweep(analyses, prepared_corpus(corpus), predictors, context):
+        labels: dict[str, str | int] = {"corpus": corpus}
+        labels |= ({} if family == "joint" else {family: variant}) | ({"k": k} if k else {})
+        details = {f"{name}.{detail}": table for detail, table in result.details.items()}
+        for stem, table in ({name: result.table} | details).items():
+            tables[stem].append(table.assign(**labels)[[*dict.fromkeys([*labels, *table.columns])]])
         for metric, value in result.metrics.items():
             metrics[width_label(k)][f"{name}/{_plain(metric)}"] = value
-    for name, parts in tables.items():
-        path = project.created(folder / "tables" / f"{name}.csv")
+    for stem, parts in tables.items():
+        path = project.created(folder / "tables" / f"{stem}.csv")
         pd.concat(parts).to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
     write_metrics(project.metrics_file(family, variant, corpus), corpus, metrics)
-
-
-def _predictors(family: str, corpus: str, variant: str) -> pd.DataFrame:
-    """One model's columns; or, for a contrast, every language model's, as in saliency_bert."""
-    if family != "contrast":
-        folder = project.predictor_folder(family, variant, corpus)
-        return pd.read_parquet(folder / "predictors.parquet").drop(columns="word")
-    each = [
-        _predictors("lm", corpus, lm).set_index(KEY).add_suffix(f"_{lm}")
-        for lm in project.read_params()["plan"]["lms"]
-    ]
-    return pd.concat(each, axis="columns").reset_index()
 
 
 def _plain(metric: str) -> str:

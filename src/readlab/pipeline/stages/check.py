@@ -1,9 +1,12 @@
-"""Check the parameters before any long work."""
+"""Check the parameters against the prepared corpora, before any long work."""
 
+from readlab.pipeline.checking import check_study
+from readlab.pipeline.prepared import prepared_corpus
 from readlab.pipeline.project import RESULTS, created, read_params
 from readlab.pipeline.schema import Configuration
 
 
 def run() -> None:
-    Configuration.checked(read_params())
-    created(RESULTS / "checked.txt").write_text("The parameters are valid.\n")
+    configuration = Configuration.checked(read_params())
+    check_study(configuration, {name: prepared_corpus(name) for name in configuration.corpus})
+    created(RESULTS / "checked.txt").write_text("The study is valid.\n")

@@ -6,4 +6,5 @@ from readlab.pipeline.project import created, read_params, revision_file
 
 def run(lm: str) -> None:
     settings = read_params()["lm"][lm]
-    created(revision_file(lm)).write_text(exact_revision(settings["model"], settings["revision"]))
+    revision = exact_revision(settings["model"], settings.get("revision"))
+    created(revision_file(lm)).write_text(revision)

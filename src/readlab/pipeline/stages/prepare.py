@@ -1,13 +1,46 @@
-"""Read a corpus into its two tables."""
+"""Read and check a corpus, apply its exclusions, and compute its controls."""
 
 from pathlib import Path
 
-from readlab.corpus.named import read_corpus
-from readlab.pipeline.project import corpus_file, created, read_params
+import pandas as pd
+
+from readlab.corpus.controls import controls
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.inputs import read_words
+from readlab.corpus.loading import load_corpus
+from readlab.corpus.words import KEY
+from readlab.pipeline import project
+from readlab.pipeline.groups.corpus import TrackedCorpus
+from readlab.pipeline.metrics import ANY_K, write_metrics
 
 
 def run(name: str) -> None:
-    settings = read_params()["corpus"][name]
-    corpus = read_corpus(settings["format"], Path(settings["folder"]))
-    corpus.words.to_parquet(created(corpus_file(name, "words")), index=False)
-    corpus.readings.to_parquet(corpus_file(name, "readings"), index=False)
+    settings = TrackedCorpus.checked(project.read_params()["corpus"][name], f"corpus.{name}")
+    corpus, exclusions = load_corpus(settings)
+    added = with_controls(corpus, settings).words.drop(columns=corpus.words.columns.difference(KEY))
+    # The controls have a file of their own, so that other controls rerun no model.
+    tables = {"words": corpus.words, "readings": corpus.readings, "controls": added}
+    for table_name, table in tables.items():
+        table.to_parquet(project.created(project.corpus_file(name, table_name)), index=False)
+    exclusions = exclusions.assign(corpus=name)[["corpus", *exclusions.columns]]
+    exclusions.to_csv(project.exclusions_file(name), index=False, lineterminator="\n")
+    write_metrics(project.metrics_file("corpus", name, "counts"), name, {ANY_K: counts(corpus)})
+
+
+def with_controls(corpus: Corpus, settings: TrackedCorpus) -> Corpus:
+    """The corpus with the controls that neither of its tables has already."""
+    source = settings.controls.counts_from
+    reference = read_words(Path(source)) if source else None
+    words = controls(corpus.words, language=settings.controls.language, counts_from=reference)
+    theirs = pd.Index(corpus.readings.columns).str.casefold()
+    shadowed = words.columns.difference(corpus.words.columns).intersection(theirs)
+    return Corpus(words.drop(columns=shadowed), corpus.readings)
+
+
+def counts(corpus: Corpus) -> dict[str, float]:
+    return {
+        "sentences": corpus.words["sentence_id"].nunique(),
+        "words": len(corpus.words),
+        "readers": corpus.readings["reader"].nunique(),
+        "readings": len(corpus.readings),
+    }

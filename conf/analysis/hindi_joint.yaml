@@ -1,0 +1,39 @@
+joint:
+  hindi:
+    # The controls are the paper's lexical ones, and the word's position.
+    ranking:
+      kind: ranking
+      <<: &rows
+        rows: [edge == 0]
+        measures: [FPRT, RPD, TFT]
+        fitted_rows: ["{measure} > 0"]
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, word_position]
+      formula: >-
+        log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + word_position
+        + (syll_len || reader) + (1 | sentence_id)
+      predictors:
+        - surprisal_paper
+        - surprisal_incremental
+        - retrieval_paper
+        - retrieval_incremental
+        - integration_paper
+        - storage_paper
+        - saliency_mbert
+        - lm_surprisal_mbert
+
+    # One predictor of each kind, side by side.
+    together:
+      kind: regression
+      <<: *rows
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, word_position,
+        surprisal_incremental, retrieval_incremental, integration_paper, storage_paper,
+        saliency_mbert, lm_surprisal_mbert]
+      formula: >-
+        log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + word_position
+        + surprisal_incremental + retrieval_incremental + integration_paper + storage_paper
+        + saliency_mbert + lm_surprisal_mbert
+        + (syll_len + surprisal_incremental + retrieval_incremental + integration_paper
+        + storage_paper + saliency_mbert + lm_surprisal_mbert || reader)
+        + (1 | sentence_id) + (1 | sentence_id:word_index)
+      report: [surprisal_incremental, retrieval_incremental, integration_paper, storage_paper,
+        saliency_mbert, lm_surprisal_mbert]

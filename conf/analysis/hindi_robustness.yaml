@@ -1,0 +1,40 @@
+joint:
+  hindi:
+    # The claim of Agrawal et al. (2017): words of higher parser surprisal are read more slowly.
+    robustness:
+      kind: robustness
+      term: surprisal
+      expected: positive
+      rows: [edge == 0]
+      standardize: [word_complex, word_freq, word_bifreq, syll_len, IC, SC, surprisal]
+      measures: [FPRT, RPD, TFT]
+      fitted_rows: ["{measure} > 0"]
+      # `incremental` never takes the treebank's annotation, which looks ahead.
+      variants:
+        surprisal_paper: {features: paper, annotation: treebank}
+        surprisal_from_text_paper: {features: paper, annotation: tagger}
+        surprisal_simple: {features: simple, annotation: treebank}
+        surprisal_from_text_simple: {features: simple, annotation: tagger}
+        surprisal_gnp: {features: gnp, annotation: treebank}
+        surprisal_from_text_gnp: {features: gnp, annotation: tagger}
+        surprisal_transitivity: {features: transitivity, annotation: treebank}
+        surprisal_from_text_transitivity: {features: transitivity, annotation: tagger}
+        surprisal_best: {features: best, annotation: treebank}
+        surprisal_from_text_best: {features: best, annotation: tagger}
+        surprisal_incremental: {features: incremental, annotation: tagger}
+      formulas:
+        # The form that gives the standard errors of the paper's tables.
+        reader slopes: >-
+          log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
+          + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
+          + (1 | sentence_id)
+        # The paper's text has slopes by item too. Surprisal's is the one that its test rests on.
+        sentence slope: >-
+          log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
+          + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
+          + (surprisal || sentence_id)
+        # All readers of a word share its surprisal, and whatever else is odd about that word.
+        word intercepts: >-
+          log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
+          + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
+          + (1 | sentence_id) + (1 | sentence_id:word_index)

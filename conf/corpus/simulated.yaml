@@ -1,4 +1,0 @@
-# Simulated readers of toy sentences, for the demo.
-simulated:
-  format: tables
-  folder: data/simulated/corpus

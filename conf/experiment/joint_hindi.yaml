@@ -1,0 +1,14 @@
+# @package _global_
+# The predictors of both papers, ranked on the Hindi eye-tracking corpus.
+defaults:
+  - override /corpus: [hindi]
+  - override /parser: [paper, incremental]
+  - override /lm: [mbert]
+  - override /analysis: [hindi_joint]
+
+name: joint study
+beam:
+  k: [10]
+plan:
+  parsed: [hindi]
+  scored: [hindi]

@@ -1,0 +1,77 @@
+"""Finding a study's faults before any long work."""
+
+import fnmatch
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from readlab.analysis.base import Analysis
+from readlab.analysis.sweep import refuse_taken_names
+from readlab.corpus.conditions import condition_columns, meets
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.spillover import source_column
+from readlab.corpus.words import as_words, plain, with_columns
+from readlab.errors import ReadlabError, unknown
+from readlab.pipeline.schema import Configuration
+
+# What the stage `parse` writes for each word.
+PARSER_COLUMNS = [
+    *("surprisal", "retrieval", "parse_time", "integration", "storage", "entropy"),
+    *("log_prefix_probability", "surprisal_no_punctuation", "surprisal_from_text"),
+    *("gold_integration", "gold_storage"),
+]
+
+
+def check_study(configuration: Configuration, corpora: Mapping[str, Corpus]) -> None:
+    """Refuse a file that is absent, and a column that a model or an analysis would not find."""
+    if configuration.parser and (treebank := configuration.treebank):
+        for path in (treebank.train, treebank.test):
+            if not Path(path).exists():
+                raise ReadlabError(f"treebank: There is no {path}.")
+    for name, corpus in corpora.items():
+        for place, text in _texts_read(configuration, name):
+            try:
+                as_words(corpus.words.assign(word=with_columns(corpus.words, [text])[text]))
+            except ReadlabError as error:
+                raise ReadlabError(f"{place}.text, in the corpus {name}: {error}") from error
+        for family, predictors in _predictor_sets(configuration, name):
+            analyses = configuration.analysis[family].get(name, {})  # type: ignore[index]
+            for label, analysis in analyses.items():
+                try:
+                    _check_analysis(analysis, corpus, predictors)
+                except ReadlabError as error:
+                    raise ReadlabError(f"analysis.{family}.{name}.{label}: {error}") from error
+
+
+def _texts_read(configuration: Configuration, corpus: str) -> Iterator[tuple[str, str]]:
+    if corpus in configuration.plan.parsed:
+        yield from ((f"parser.{name}", each.text) for name, each in configuration.parser.items())
+    if corpus in configuration.plan.scored:
+        yield from ((f"lm.{name}", each.text) for name, each in configuration.lm.items())
+
+
+def _predictor_sets(configuration: Configuration, corpus: str) -> Iterator[tuple[str, list[str]]]:
+    """The columns that the models add, for each family of analyses and each of its models."""
+    joint = []
+    if configuration.parser and corpus in configuration.plan.parsed:
+        yield "parser", [*PARSER_COLUMNS, "k"]
+        joint += ["k", *(f"{c}_{name}" for name in configuration.parser for c in PARSER_COLUMNS)]
+    for name, lm in configuration.lm.items() if corpus in configuration.plan.scored else []:
+        yield "lm", lm.columns()
+        joint += [f"{column}_{name}" for column in lm.columns()]
+    yield "joint", joint
+
+
+def _check_analysis(analysis: Analysis, corpus: Corpus, predictors: list[str]) -> None:
+    refuse_taken_names([*corpus.words, *corpus.readings], predictors)
+    of_words = [*map(str, corpus.words), *predictors]
+    known = [*of_words, *map(str, corpus.readings), *analysis.derives()]
+    for name in sorted(analysis.columns()):
+        lagged = plain(source_column(name)) in map(plain, of_words)
+        if not (lagged or plain(name) in map(plain, known) or fnmatch.filter(known, name)):
+            raise unknown("column", name, known)
+    for condition, column in zip(analysis.rows, condition_columns(analysis.rows), strict=True):
+        tables: list[pd.DataFrame] = [corpus.words, corpus.readings]
+        for table in [table for table in tables if column in table][:1]:
+            meets(table, condition)

@@ -1,0 +1,1 @@
+../../../../conf/features/own.yaml

@@ -1,0 +1,42 @@
+# Your study. After an edit: readlab configure && dvc repro
+defaults: [base, _self_]
+name: NAME
+
+corpus:
+  study:
+    # Files in data/: CSV, TSV, Excel, Parquet, R data, EyeLink's interest-area report or Linger's.
+    stimuli:
+      file: stimuli.csv
+      # columns: {sentence_id: item, text: sentence}   # readlab's name: yours
+    readings:
+      file: readings.csv
+      # columns: {reader: subject, word_index: position, TFT: total_time}
+    exclude:
+      edges: true            # each sentence's first and last word
+      times: [80, 2000]      # the shortest and the longest time that count, in ms
+      # outliers: 3          # standard deviations from the reader's mean
+      # readers: accuracy < 0.8
+    controls:
+      language: en           # of word_frequency
+
+# Each language model gives columns such as lm_surprisal_gpt2. For none, delete this block.
+lm:
+  gpt2: {model: openai-community/gpt2, predictors: [surprisal]}
+  # bert: {model: google-bert/bert-base-uncased, predictors: [importance]}   # saliency_bert
+
+# Each parser gives columns such as surprisal_syntax and retrieval_syntax.
+# treebank: {train: data/train.conllu, test: data/test.conllu}
+# parser:
+#   syntax: {features: incremental, labelled: false, from_text: true}
+
+analysis:
+  joint:
+    study:
+      # A mixed model of each measure, in lme4's notation. x_prev1 is x on the word before.
+      times:
+        kind: regression
+        measures: [TFT]      # FFD, FPRT, RPD, TFT; or rt, for self-paced reading
+        formula: >-
+          log({measure}) ~ word_length + word_frequency + lm_surprisal_gpt2
+          + lm_surprisal_gpt2_prev1 + (lm_surprisal_gpt2 || reader) + (1 | sentence_id)
+          + (1 | sentence_id:word_index)
