@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test papers lint lock
+.PHONY: install demo test papers lint lock wheel
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
@@ -39,3 +39,6 @@ $(INSTALLED): pyproject.toml requirements.lock
 # Record the versions in .venv. Without its local label (+cpu), a version fits every platform.
 lock:
 	.venv/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
+
+wheel: $(INSTALLED)
+	.venv/bin/python -m hatchling build --target wheel

@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+from typer.main import get_command
+
 import readlab
+from readlab.cli import app
 
 
 def modules_after(code):
@@ -24,3 +27,13 @@ def test_bad_input_ends_in_one_plain_message(command, tmp_path):
     message, output = command("correlate", tmp_path / "absent.csv", "x", "y")
     assert message == f"readlab: {tmp_path / 'absent.csv'}: No such file or directory."
     assert output == ""
+
+
+def test_every_commands_help_has_an_example(command):
+    names = [name for name, each in get_command(app).commands.items() if not each.hidden]
+    assert {"init", "check", "surprisal", "fit"} <= set(names)
+    assert [
+        name
+        for name in names
+        if f"readlab {name}" not in command(name, "--help")[1].partition("Example")[2]
+    ] == []

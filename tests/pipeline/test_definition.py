@@ -1,6 +1,6 @@
 """dvc.yaml, conf/ and params.yaml agree with each other and with the code."""
 
-import ast
+import shutil
 from contextlib import chdir
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from readlab.errors import ReadlabError
+from readlab.pipeline import fingerprints
 from readlab.pipeline.composing import composed
 from readlab.pipeline.schema import Configuration
 
@@ -15,15 +16,7 @@ ROOT = Path(__file__).parents[2]
 STAGES = {
     name: stage.get("do", stage)
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_bytes())["stages"].items()
-    if name not in ("compose", "check", "track")
-}
-# Plumbing that computes no figure.
-PLUMBING = ["errors.py", "settings.py", "pipeline/project.py"]
-# Imported for the sake of other callers, and never run by the stage.
-UNUSED = {
-    "train": ["corpus/leakage.py", "corpus/words.py"],
-    "parse": ["parser/annotation.py", "corpus/leakage.py", "files.py"],
-    "score": ["files.py"],
+    if name != "compose" and not stage.get("always_changed")
 }
 
 
@@ -33,31 +26,34 @@ def in_checkout():
         yield
 
 
-def imported(module, found):
-    """The files of readlab that `module` imports, directly or not."""
-    base = Path("src", *module.split("."))
-    path = base / "__init__.py" if base.is_dir() else base.with_suffix(".py")
-    if path.is_file() and path not in found:
-        found.add(path)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("readlab."):
-                for name in [node.module, *(f"{node.module}.{a.name}" for a in node.names)]:
-                    imported(name, found)
-    return found
-
-
 @pytest.mark.parametrize("name", STAGES)
-def test_a_stage_depends_on_all_the_code_that_it_imports(name):
-    files = imported(f"readlab.pipeline.stages.{STAGES[name]['cmd'].split()[2]}", set())
-    exempt = [f"src/readlab/{path}" for path in PLUMBING + UNUSED.get(name, [])]
-    unlisted = [
-        path
-        for path in files
-        if len(ast.parse(path.read_bytes()).body) > 1
-        and not any(path.is_relative_to(dep) for dep in STAGES[name]["deps"] + exempt)
-    ]
-    assert len(files) > 3
-    assert unlisted == []
+def test_a_stage_depends_on_the_digest_of_its_code(name):
+    assert f"results/code/{STAGES[name]['cmd'].split()[2]}.txt" in STAGES[name]["deps"]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("lm/saliency.py", {"score"}),
+        ("stats/mixed/cholesky.py", {"analyse"}),
+        ("parser/predictors/locality.py", {"parse"}),
+        ("parser/training/feature_sets/paper.yaml", {"train"}),
+        ("corpus/study/eyelink.py", {"prepare"}),
+        ("parser/model/compiled/beam.py", {"train", "evaluate", "annotate", "parse"}),
+        ("cli/parser.py", set()),
+    ],
+)
+def test_an_edit_changes_the_digests_of_just_the_stages_that_run_it(
+    path, expected, tmp_path, monkeypatch
+):
+    copy = tmp_path / "readlab"
+    shutil.copytree(fingerprints.PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(fingerprints, "PACKAGE", copy)
+    before = fingerprints.stage_fingerprints()
+    (copy / path).write_text((copy / path).read_text() + "\n# An edit.\n")
+    after = fingerprints.stage_fingerprints()
+    costly = {"prepare", "train", "evaluate", "annotate", "parse", "score", "analyse"}
+    assert {stage for stage in costly if before[stage] != after[stage]} == expected
 
 
 def test_params_yaml_is_what_conf_composes():
@@ -88,7 +84,11 @@ def test_every_option_composes_to_a_valid_configuration(overrides):
 @pytest.mark.parametrize(
     ("override", "message"),
     [
-        ("+beam.width=3", "beam.width"),
+        ("+beam.units=nats", "beam: There is no setting 'units'. Did you mean 'unit'"),
+        ("+corpus.zuco.exclude.edge=true", "Did you mean 'edges'"),
+        ("+analysis.jiont={}", "Did you mean 'joint'"),
+        ("beam.k=[100001]", "beam.k.0"),
+        ("corpus.zuco.folder=elsewhere", "Put elsewhere in data/"),
         ("beam.k=[0]", "beam.k.0"),
         ("+beam.retrieval.decai=1", "beam.retrieval.decai"),
         ("parser.paper.features=papr", "Did you mean 'paper'"),

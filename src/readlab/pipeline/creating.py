@@ -55,10 +55,7 @@ def _write_project(name: str, sample: bool) -> None:
         shutil.copyfile(TEMPLATE / source, place)
     Path(".dvc/.gitignore").write_text("/config.local\n/tmp\n/cache\n")
     text = (TEMPLATE / ("sample.yaml" if sample else "study.yaml")).read_text(encoding="utf-8")
-    # Hydra would read ${ in a name as a reference.
-    text = text.replace(
-        "name: NAME", f"name: {json.dumps(name.replace('$', ''), ensure_ascii=False)}"
-    )
+    text = text.replace("name: NAME", f"name: {json.dumps(name, ensure_ascii=False)}")
     Path("conf/config.yaml").write_text(text, encoding="utf-8")
     DATA.mkdir()
     if sample:

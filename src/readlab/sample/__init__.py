@@ -6,14 +6,19 @@ import numpy as np
 
 from readlab.corpus.tables import write_table
 from readlab.sample.grammar import conllu, distinct_sentences
-from readlab.sample.readers import simulate_readings, word_table
+from readlab.sample.readers import (
+    interest_area_report,
+    simulate_readings,
+    stimulus_sheet,
+    word_table,
+)
 
 SIZES = {"train": 600, "test": 100, "stimuli": 80}
 READERS = 24
 
 
 def write_sample(folder: Path, seed: int = 0) -> None:
-    """Write treebank/, corpus/ and model/ in `folder`."""
+    """Write treebank/, corpus/ and model/ in `folder`; and in lab/, the corpus as a lab has it."""
     from readlab.sample.language_model import train_tiny_bert
 
     random = np.random.default_rng(seed)
@@ -24,6 +29,9 @@ def write_sample(folder: Path, seed: int = 0) -> None:
         (folder / "treebank" / f"{split}.conllu").write_text(text, encoding="utf-8")
     words = word_table(stimuli, train)
     write_table(words, folder / "corpus/words.csv")
-    write_table(simulate_readings(words, READERS, random), folder / "corpus/readings.csv")
+    readings = simulate_readings(words, READERS, random)
+    write_table(readings, folder / "corpus/readings.csv")
+    write_table(stimulus_sheet(words), folder / "lab/sentences.csv")
+    write_table(interest_area_report(words, readings), folder / "lab/ia_report.tsv")
     texts = [" ".join(token.form for token in sentence) for sentence in train]
     train_tiny_bert(texts, folder / "model", seed)

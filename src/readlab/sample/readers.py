@@ -50,3 +50,23 @@ def simulate_readings(
         time = np.where(skipped, 0, np.rint(np.exp(log_time))).astype(int)
         tables.append(words[KEY].assign(reader=f"simulated-{reader}", TRT=time))
     return pd.concat(tables, ignore_index=True)
+
+
+def stimulus_sheet(words: pd.DataFrame) -> pd.DataFrame:
+    """The stimuli with a sentence a row."""
+    sentences = words.groupby("sentence_id", sort=False)["word"].agg(" ".join)
+    return pd.DataFrame({"Name": sentences.index, "Stimulus": sentences.to_numpy()})
+
+
+def interest_area_report(words: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
+    """The readings under the column names of EyeLink's Data Viewer."""
+    rows = readings.merge(words[[*KEY, "word"]], on=KEY)
+    return pd.DataFrame(
+        {
+            "RECORDING_SESSION_LABEL": rows["reader"],
+            "TRIAL_INDEX": pd.factorize(rows["sentence_id"])[0] + 1,
+            "IA_ID": rows["word_index"],
+            "IA_LABEL": rows["word"],
+            "IA_DWELL_TIME": rows["TRT"],
+        }
+    )

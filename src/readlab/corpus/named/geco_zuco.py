@@ -15,7 +15,7 @@ _PUNCTUATION = r"[-–.,;:!?)]+"
 
 
 def read_zuco(folder: Path) -> Corpus:
-    """ZuCo 1's two normal-reading tasks and ZuCo 2's one, with `TRT` in ms.
+    """ZuCo 1's two normal-reading tasks and ZuCo 2's one, with `TRT` in the files' own unit.
 
     `punctuated` is a word with its punctuation put back, as in its sentence's first trial.
     """

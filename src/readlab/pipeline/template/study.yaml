@@ -12,10 +12,11 @@ corpus:
       file: readings.csv
       # columns: {reader: subject, word_index: position, TFT: total_time}
     exclude:
-      edges: true            # each sentence's first and last word
-      times: [80, 2000]      # the shortest and the longest time that count, in ms
-      # outliers: 3          # standard deviations from the reader's mean
+      # other_sentences: true   # practice trials and fillers that the stimuli lack
       # readers: accuracy < 0.8
+      # edges: true             # each sentence's first and last word
+      # times: [80, 2000]       # the shortest and the longest time that count, in ms
+      # outliers: 3             # standard deviations from the reader's mean
     controls:
       language: en           # of word_frequency
 

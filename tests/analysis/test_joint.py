@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.multitest import multipletests
+
+import readlab
+from readlab.analysis.ranking import Ranking
+from readlab.analysis.regression import Regression
+from readlab.analysis.robustness import Robustness
+from readlab.analysis.sweep import sweep
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY, as_words
+
+BASELINE = "log({measure}) ~ 1 + (1 | reader)"
+
+
+@pytest.fixture(scope="module")
+def study():
+    """Simulated times that rise with `strong`, and with `late` on the word before."""
+    random = np.random.default_rng(0)
+    words = as_words(["a b c d e f"] * 30)
+    columns = {name: random.normal(size=len(words)) for name in ("strong", "late", "noise")}
+    predictors = words[KEY].assign(**columns)
+    before = predictors.groupby("sentence_id")["late"].shift().fillna(0)
+    effect = 0.2 * predictors["strong"] + 0.1 * before
+    readers = pd.DataFrame({"reader": range(8), "speed": random.normal(5, 0.2, 8)})
+    rows = words[KEY].assign(effect=effect).merge(readers, how="cross")
+    rt = np.exp(rows["effect"] + rows["speed"] + random.normal(0, 0.2, len(rows)))
+    readings = rows[["reader", *KEY]].assign(rt=rt, other=rt.sample(frac=1, random_state=1).array)
+    return Corpus(words, readings), predictors
+
+
+def ranked(corpus, predictors, **options):
+    names = ["noise", "late", "strong"]
+    ranking = Ranking(
+        kind="ranking", formula=BASELINE, measures=["rt"], predictors=names, **options
+    )
+    ((_, _, result),) = sweep({"ranking": ranking}, corpus, predictors)
+    return result.table.set_index("predictor")
+
+
+def test_predictors_are_ranked_by_their_true_effects_and_spillover_counts(study):
+    table = ranked(*study, spillover=1, folds=3)
+    assert table["rank"].to_dict() == {"strong": 1, "late": 2, "noise": 3}
+    assert (table["lower"] > 0).to_dict() == {"strong": True, "late": True, "noise": False}
+    assert set(table["n"]) == {30 * 5 * 8}
+
+
+def test_a_value_that_one_predictor_lacks_costs_all_the_row_and_look_ahead_is_marked(study):
+    corpus, predictors = study
+    predictors = predictors.assign(noise=predictors["noise"].mask(predictors["word_index"] == 2))
+    predictors.attrs = {"looks_ahead": ["strong"]}
+    table = ranked(corpus, predictors, looks_ahead=["Noise"], folds=3)
+    assert set(table["n"]) == {30 * 5 * 8}
+    assert table["looks_ahead"].to_dict() == {"strong": True, "late": False, "noise": True}
+
+
+def test_the_grid_has_each_cells_own_fit_with_p_corrected_over_all(study):
+    corpus, predictors = study
+    by_k = pd.concat([predictors.assign(k=1), predictors.assign(k=2, strong=-predictors["strong"])])
+    formulas = {"readers": BASELINE + " + x", "items": BASELINE + " + x + (1 | sentence_id)"}
+    grid = Robustness(
+        kind="robustness",
+        term="x",
+        measures=["rt", "other"],
+        variants={"strong": {"source": "real"}, "noise": {"source": "none"}},
+        formulas=formulas,
+    )
+    ((_, k, result),) = sweep({"grid": grid}, corpus, by_k)
+    table = result.table.set_index(["source", "k", "measure", "model"])
+    assert (k, len(table), table.index.is_unique) == (None, 16, True)
+    rows = corpus.readings.merge(predictors)
+    direct = readlab.fit(rows, "log(rt) ~ strong + (1 | reader) + (1 | sentence_id)")
+    t = direct.coefficients.set_index("term")["statistic"]["strong"]
+    assert table["statistic"]["real", 1, "rt", "items"] == pytest.approx(t)
+    assert table["statistic"]["real", 2, "rt", "items"] == pytest.approx(-t)
+    assert table["p_holm"].to_numpy() == pytest.approx(multipletests(table["p"], method="holm")[1])
+    support = result.details["support"].set_index(["factor", "level"])
+    counts = ["fits", "supporting_holm", "opposing_holm"]
+    assert support.loc[("all", "all"), counts].tolist() == [16, 2, 2]
+    assert support.loc[("k", 1), counts].tolist() == [8, 2, 0]
+
+
+def test_only_an_analysis_that_reads_a_parsers_column_runs_at_each_k(study):
+    corpus, predictors = study
+    by_k = pd.concat([predictors.assign(k=k) for k in (1, 2)])
+    by_k.attrs = {"any_width": ["strong"]}
+    analyses = {
+        x: Regression(kind="regression", measures=["rt"], formula=f"{BASELINE} + {x}")
+        for x in ("strong", "late_prev1")
+    }
+    results = {(name, k): result for name, k, result in sweep(analyses, corpus, by_k)}
+    assert list(results) == [("strong", None), ("late_prev1", 1), ("late_prev1", 2)]
+    assert results["late_prev1", 1].metrics["rt/late_prev1/estimate"] == pytest.approx(
+        0.1, abs=0.04
+    )
+
+
+def test_residual_quantiles_show_a_missing_logarithm(study):
+    corpus, predictors = study
+
+    def skew(response):
+        formula = f"{response} ~ strong + (1 | reader)"
+        model = Regression(kind="regression", measures=["rt"], formula=formula)
+        ((_, _, result),) = sweep({"model": model}, corpus, predictors)
+        return result.details["residuals"]["residual_quantile"].iloc[[5, -6]].sum()
+
+    assert abs(skew("log(rt)")) < 0.4 < skew("rt")
