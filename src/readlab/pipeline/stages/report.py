@@ -1,0 +1,18 @@
+"""Write the report: one page, with its figures and tables as files."""
+
+import logging
+import shutil
+
+from readlab.pipeline import project
+from readlab.pipeline.reported import read_papers, read_study
+from readlab.report.page import write_report
+
+log = logging.getLogger(__name__)
+
+
+def run() -> None:
+    study, papers = read_study(project.read_params()), read_papers()
+    folder = project.RESULTS / "report"
+    shutil.rmtree(folder, ignore_errors=True)
+    write_report(study, papers, folder)
+    log.info("The report is %s", folder / "index.html")

@@ -1,0 +1,122 @@
+"""The look of all figures, the kinds of plot that they share, and their files."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
+from matplotlib.ticker import MaxNLocator
+
+DEVANAGARI = Path(__file__).parent / "fonts/NotoSansDevanagari-Regular.ttf"
+WIDTH = 7.0  # inches: both columns of a journal's page
+GREY = "#777777"
+# Okabe and Ito's colours, which colour-blind readers tell apart. Each has a marker of its own too.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_MARKERS = "os^DvP"
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    # A dollar sign in a word is a dollar sign.
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+    # Outlines keep the shaping of a script on a machine without its font.
+    "svg.fonttype": "path",
+    "svg.hashsalt": "readlab",
+}
+
+
+@contextmanager
+def style(fonts: Sequence[Path] = ()) -> Iterator[None]:
+    """Draw and save within this, whatever the user's own matplotlib settings."""
+    families = ["DejaVu Sans"]
+    for path in [DEVANAGARI, *fonts]:
+        fontManager.addfont(path)
+        families.append(get_font(path).family_name)
+    with matplotlib.style.context(["default", _STYLE | {"font.family": families}]):
+        yield
+
+
+def series(place: int) -> dict[str, Any]:
+    return {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
+
+
+def panels(rows: int, columns: int, height: float, **shared: Any) -> tuple[Figure, np.ndarray]:
+    """A figure, and its grid of axes. `height` is that of a row, in inches."""
+    width = WIDTH if columns > 1 else 0.7 * WIDTH
+    figure = Figure((max(width, 1.7 * columns), 0.5 + rows * height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def legend(figure: Figure) -> None:
+    """One legend for all panels."""
+    entries = {
+        str(line.get_label()): line
+        for axes in figure.axes
+        for line in axes.lines
+        if line.get_label() and not str(line.get_label()).startswith("_child")
+    }
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=4)
+
+
+def intervals(axes: Axes, groups: dict[str, pd.DataFrame], names: list[str], x: str) -> None:
+    """A forest plot, with a row for each of `names`. The tables are indexed by those, and have `x`,
+    `lower`, `upper` and perhaps `converged`, without which a point is left hollow."""
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    for place, (label, table) in enumerate(groups.items()):
+        y = pd.Index(names).get_indexer(table.index) + 0.7 * ((place + 0.5) / len(groups) - 0.5)
+        axes.hlines(y, table["lower"], table["upper"], color=series(place)["color"])
+        points(axes, table[x], y, table, place, label=label, linestyle="")
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+
+
+def points(axes: Axes, x: Any, y: Any, table: pd.DataFrame, place: int, **line: Any) -> None:
+    """A series, hollow where a row of `table` did not converge."""
+    x, y = np.asarray(x), np.asarray(y)
+    axes.plot(x, y, **series(place), **line)
+    if "converged" in table and (failed := ~table["converged"].to_numpy(bool)).any():
+        hollow = {"linestyle": "", "markerfacecolor": "white", "label": "did not converge"}
+        axes.plot(x[failed], y[failed], **series(place), **hollow)
+
+
+def width_axis(axes: Axes, widths: Sequence[int]) -> None:
+    """Beam widths along x, spaced by their ratios."""
+    axes.set_xscale("log")
+    axes.set_xticks(widths, list(map(str, widths)), fontsize=7)
+    axes.minorticks_off()
+
+
+def significance_band(axes: Axes) -> None:
+    axes.axhspan(-1.96, 1.96, color="#EEEEEE", linewidth=0, zorder=0)
+    axes.axhline(0, color=GREY, linewidth=0.6)
+
+
+def rendered(figure: Figure) -> tuple[dict[str, bytes], str]:
+    """The figure as SVG and PDF, the same on every run, and the characters that no font has."""
+    files = {}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for suffix, date in {"svg": "Date", "pdf": "CreationDate"}.items():
+            figure.savefig(buffer := io.BytesIO(), format=suffix, metadata={date: None})
+            files[suffix] = buffer.getvalue()
+            figure.set_layout_engine(None)
+    # Comments repeat each label, with any character that XML forbids.
+    files["svg"] = re.sub(rb"<!--.*?-->", b"", files["svg"], flags=re.DOTALL)
+    codes = re.findall(r"Glyph (\d+) ", " ".join(str(warning.message) for warning in caught))
+    return files, "".join(dict.fromkeys(chr(int(code)) for code in codes))

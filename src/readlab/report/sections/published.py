@@ -1,0 +1,185 @@
+"""A paper's published figures beside ours. docs/report.md describes a paper's file."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from pydantic import Field, model_validator
+
+from readlab.errors import ReadlabError
+from readlab.report import drawing
+from readlab.report.blocks import Figure, Section, Table
+from readlab.report.sections.exclusions import counts
+from readlab.report.study import Analysed, Study
+from readlab.report.wording import counted, fixed, listed, number
+from readlab.settings import Settings
+
+Cell = str | int | float
+_TESTS = ["statistic", "t"]
+_CRITICAL = 1.96
+
+
+class Published(Settings):
+    """Each of `rows` has its `keys`, which with `where` pick one row of ours, then its `values`."""
+
+    title: str
+    analysis: str
+    where: dict[str, Cell] = Field(default_factory=dict)
+    keys: list[str] = Field(min_length=1)
+    values: list[str] = Field(min_length=1)
+    rows: list[list[Cell | None]] = Field(min_length=1)
+    convert: dict[str, Literal["nats", "probability"]] = Field(default_factory=dict)
+    note: str = ""
+
+    @model_validator(mode="after")
+    def _whole_rows(self) -> Self:
+        for row in self.rows:
+            figures = row[len(self.keys) :]
+            if len(figures) != len(self.values) or any(isinstance(x, str) for x in figures):
+                raise ReadlabError(
+                    f"The row {row} must have {listed(self.keys)}, then a number for each of "
+                    f"{listed(self.values)}."
+                )
+        return self
+
+
+class Redrawn(Settings):
+    """A figure of the paper that an analysis redraws. `labels` rename the levels of its `by`."""
+
+    title: str
+    corpus: str
+    analysis: str
+    labels: dict[str, str] = Field(default_factory=dict)
+
+
+class Paper(Settings):
+    source: str
+    citation: str
+    tables: list[Published] = Field(default_factory=list)
+    figures: list[Redrawn] = Field(default_factory=list)
+
+
+def with_labels(analysed: Analysed, papers: Iterable[Paper]) -> tuple[Analysed, list[str]]:
+    """The analysis with a paper's names for its levels, and a note on each figure it redraws."""
+    notes = []
+    for paper in papers:
+        for figure in paper.figures:
+            if (figure.corpus, figure.analysis) == (analysed.corpus, analysed.name):
+                notes.append(f"After {figure.title} of {paper.source}.")
+                if figure.labels and isinstance(by := analysed.settings.get("by"), str):
+                    analysed = replace(analysed, table=analysed.table.replace({by: figure.labels}))
+    return analysed, notes
+
+
+def comparison(name: str, paper: Paper, study: Study) -> Section:
+    """Empty if the study has none of the paper's results."""
+    section = Section(f"published-{name}", f"Beside {paper.source}")
+    for place, published in enumerate(paper.tables, 1):
+        rows = side_by_side(published, study)
+        if rows["ours"].isna().all():
+            continue
+        section.findings.append(f"{published.title}: {_verdict(published, rows)}")
+        tests = rows[rows["figure"].isin(_TESTS)]
+        if published.keys == ["k"] and len(tests) > 1:
+            section.blocks.append(_against_width(str(place), published, tests))
+        chosen = "".join(f"{key} = {value}, " for key, value in published.where.items())
+        caption = f"{published.title} ({chosen}ours minus the paper's). {published.note}".strip()
+        section.blocks.append(Table(str(place), caption, rows, folded=len(rows) > 30))
+    return section
+
+
+def side_by_side(published: Published, study: Study) -> pd.DataFrame:
+    """A row for each published figure. `ours` is missing where the study lacks it."""
+    ours = _ours(published.analysis, study)
+    nats = math.log(2) if study.configuration["beam"].get("unit", "bits") == "bits" else 1
+    rows = []
+    for row in published.rows:
+        keys = dict(zip(published.keys, row, strict=False))
+        found = _row(ours, published.where | keys, published.title)
+        for name, theirs in zip(published.values, row[len(keys) :], strict=True):
+            value, unit = found.get(name, np.nan), published.convert.get(name)
+            value = value * nats if unit else value
+            value = math.exp(value) if unit == "probability" else value
+            figure = {"nats": f"{name}, nats", "probability": f"exp({name})"}.get(str(unit), name)
+            if theirs is not None:
+                figures = {"figure": figure, "paper": float(theirs), "ours": float(value)}
+                rows.append(keys | figures | {"converged": found.get("converged", True)})
+    table = pd.DataFrame(rows)
+    table.insert(len(table.columns) - 1, "difference", table["ours"] - table["paper"])
+    return table.drop(columns="converged") if table["converged"].all() else table
+
+
+def _ours(analysis: str, study: Study) -> list[pd.DataFrame]:
+    tables = [analysed.table for analysed in study.analyses if analysed.name == analysis]
+    return tables + {"accuracy": [study.accuracy], "counts": [counts(study)]}.get(analysis, [])
+
+
+def _row(tables: list[pd.DataFrame], wanted: dict[str, Any], title: str) -> dict[Any, Any]:
+    found = []
+    for table in tables:
+        if wanted.keys() <= set(table):
+            same = [
+                table[key] == (value if is_numeric_dtype(table[key]) else str(value))
+                for key, value in wanted.items()
+            ]
+            found += table[np.all(same, axis=0)].to_dict("records")
+    if len(found) > 1:
+        raise ReadlabError(
+            f"In the published {title!r}, {wanted} fits {len(found)} rows of the results. "
+            "Name the corpus, model or k under `where`."
+        )
+    return found[0] if found else {}
+
+
+def _verdict(published: Published, rows: pd.DataFrame) -> str:
+    usable = rows["ours"].notna() & rows.get("converged", True)
+    lacking = f" Ours is missing or did not converge for {(~usable).sum()} of {len(rows)} figures."
+    rows = rows[usable]
+    keys = [
+        rows[key].map(f"{key} = {{}}".format) if is_numeric_dtype(rows[key]) else rows[key]
+        for key in published.keys
+    ]
+    rows = rows.assign(place=[", ".join(map(str, names)) for names in zip(*keys, strict=True)])
+    tests = rows[rows["figure"].isin(_TESTS)]
+    if len(tests):
+        sentence = _tests(tests)
+    else:
+        sentence = " ".join(_largest(own) for _, own in rows.groupby("figure", sort=False))
+    return sentence + lacking * (not usable.all())
+
+
+def _tests(tests: pd.DataFrame) -> str:
+    paper, ours = (np.sign(tests[n]) * (tests[n].abs() > _CRITICAL) for n in ("paper", "ours"))
+    differing = [
+        f"{row['place']} (ours {fixed(row['ours'])}, the paper's {fixed(row['paper'])})"
+        for row in tests[paper != ours].to_dict("records")
+    ]
+    agreeing = f"{len(tests) - len(differing)} of {counted(len(tests), 't value')}"
+    sentence = f"{agreeing} lead to the paper's conclusion, judged by sign and |t| > {_CRITICAL}."
+    return f"{sentence} Not so: {'; '.join(differing)}." if differing else sentence
+
+
+def _largest(rows: pd.DataFrame) -> str:
+    row = rows.iloc[rows["difference"].abs().argmax()]
+    if row["difference"] == 0:
+        return f"No difference in {row['figure']}."
+    theirs = f"{row['paper']:g}".replace("-", "−")
+    ours = f"{row['ours']:.0f}" if row["ours"] % 1 == 0 else number(row["ours"])
+    most = "the largest" if len(rows) > 1 else "the"
+    figures = f"ours {ours}, the paper's {theirs}"
+    return f"In {row['figure']}, {most} difference is at {row['place']} ({figures})."
+
+
+def _against_width(name: str, published: Published, tests: pd.DataFrame) -> Figure:
+    figure, ((axes,),) = drawing.panels(1, 1, 1.8)
+    drawing.significance_band(axes)
+    drawing.points(axes, tests["k"], tests["ours"], tests, 0, label="ours")
+    axes.plot(tests["k"], tests["paper"], "kx--", label="the paper's")
+    drawing.width_axis(axes, tests["k"].tolist())
+    axes.set(xlabel="k", ylabel="t")
+    drawing.legend(figure)
+    return Figure(name, f"{published.title}. In the grey band, |t| < {_CRITICAL}.", figure)

@@ -1,0 +1,90 @@
+"""What a report is made from."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from readlab.corpus.corpus import Corpus
+
+DEFAULT_WIDTH = 10
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """One analysis of one corpus. Its tables hold the rows of every model of the `family`, which
+    a column of that name ("parser" or "lm") tells apart."""
+
+    family: str
+    corpus: str
+    name: str
+    settings: dict[str, Any]
+    table: pd.DataFrame
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def slug(self) -> str:
+        return f"{self.family}-{self.corpus}-{self.name}"
+
+    @property
+    def variants(self) -> list[str]:
+        """The models that the results depend on."""
+        return list(self.table[self.family].unique()) if self.family in self.table else []
+
+    @property
+    def widths(self) -> list[int]:
+        return sorted(self.table["k"].unique().tolist()) if "k" in self.table else []
+
+    @property
+    def at_main_width(self) -> str:
+        """The end of a caption, for what shows only the rows of `main_rows`."""
+        return f", at k = {main_width(self.widths)}" if self.widths else ""
+
+    def main_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["k"] == main_width(self.widths)] if self.widths else table
+
+    def by_variant(self, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Each model's name and rows. The name is empty if the results depend on no one model."""
+        if not self.variants:
+            yield "", table
+        for variant in self.variants:
+            yield variant, table[table[self.family] == variant]
+
+    def labels(self, table: pd.DataFrame, *more: str) -> list[str]:
+        """The columns that say which model a row is of, and those in `more` that the table has."""
+        return [column for column in (self.family, "k", *more) if column in table]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A corpus, and what the models made of it at the main beam width.
+
+    `predictors` and `trees` map a model's name to a word table, and to a table from `parse_trees`.
+    """
+
+    corpus: Corpus
+    exclusions: pd.DataFrame
+    predictors: dict[str, pd.DataFrame] = field(default_factory=dict)
+    trees: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Study:
+    """`configuration` is params.yaml's. `accuracy` has parser, treebank, k, uas and perhaps las;
+    `withheld` has parser, withheld and kept; `versions` has what, name and version. `fonts` are
+    files for scripts that readlab has no font for."""
+
+    configuration: dict[str, Any]
+    texts: dict[str, Text]
+    analyses: list[Analysed]
+    accuracy: pd.DataFrame
+    withheld: pd.DataFrame
+    versions: pd.DataFrame
+    fonts: list[Path] = field(default_factory=list)
+
+
+def main_width(widths: Iterable[int]) -> int:
+    """The k that is shown where only one fits: the nearest to the default, whatever its results."""
+    return min(widths, key=lambda k: (abs(k - DEFAULT_WIDTH), k))
