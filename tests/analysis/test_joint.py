@@ -106,3 +106,22 @@ def test_residual_quantiles_show_a_missing_logarithm(study):
         return result.details["residuals"]["residual_quantile"].iloc[[5, -6]].sum()
 
     assert abs(skew("log(rt)")) < 0.4 < skew("rt")
+
+
+def test_a_variant_brings_its_own_spillover_and_counts_once_if_it_has_no_k(study):
+    corpus, predictors = study
+    by_k = pd.concat([predictors.assign(k=k) for k in (1, 2)])
+    by_k.attrs = {"any_width": ["late"]}
+    grid = Robustness(
+        kind="robustness",
+        term="noise",
+        measures=["rt"],
+        variants={"strong": {}, "late": {}},
+        formulas={"lagged": BASELINE + " + noise + noise_prev1"},
+    )
+    ((_, _, result),) = sweep({"grid": grid}, corpus, by_k)
+    assert result.table["variant"].value_counts().to_dict() == {"strong": 2, "late": 1}
+    lagged = predictors.assign(before=predictors.groupby("sentence_id")["late"].shift())
+    direct = readlab.fit(corpus.readings.merge(lagged), "log(rt) ~ late + before + (1 | reader)")
+    se = result.table.set_index("variant")["se"]["late"]
+    assert se == pytest.approx(direct.standard_errors["late"])

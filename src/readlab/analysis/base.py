@@ -10,8 +10,9 @@ from readlab.corpus.conditions import Condition, condition_columns
 from readlab.corpus.corpus import Corpus
 from readlab.settings import Settings
 
-# The key, in the words' `attrs`, of the predictors that depend on later words.
+# Keys in the words' `attrs`: the predictors that depend on later words, and those that depend on k.
 LOOKS_AHEAD = "looks_ahead"
+BY_WIDTH = "by_width"
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 from pydantic import Field, model_validator
 
-from readlab.analysis.base import Result
+from readlab.analysis.base import BY_WIDTH, Result
 from readlab.analysis.modelling import Modelling, for_measure
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.spillover import source_column
 from readlab.corpus.words import with_columns
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.comparison import adjust_p
@@ -32,7 +33,9 @@ class Robustness(Modelling):
     alpha: float = Field(default=0.05, gt=0, lt=1)
 
     @model_validator(mode="after")
-    def _labels_agree(self) -> Self:
+    def _describes_a_grid(self) -> Self:
+        if self.term not in self._endings():
+            raise unknown("formula column", self.term, self._model_columns())
         if len({frozenset(labels) for labels in self.variants.values()}) > 1:
             raise ReadlabError("Give every variant the same labels.")
         for label in {"variant", "k", "measure", "model", "n", *_FIGURES} & {*self._labels()}:
@@ -43,7 +46,7 @@ class Robustness(Modelling):
         return list(self.formulas.values())
 
     def reads(self) -> list[str]:
-        return [*(name for name in super().reads() if name != self.term), *self.variants]
+        return sorted({*super().reads()}.difference(self._endings()) | self._stand_ins())
 
     def run(self, corpus: Corpus) -> Result:
         return next(self.run_widths([(None, corpus)]))[1]
@@ -51,18 +54,37 @@ class Robustness(Modelling):
     def run_widths(
         self, corpora: Iterable[tuple[int | None, Corpus]]
     ) -> Iterator[tuple[None, Result]]:
-        jobs = (
-            delayed(self._fits)(joined.assign(**{self.term: joined[variant]}), variant, k)
-            for k, corpus in corpora
-            for joined in [with_columns(corpus.joined(), self.columns())[sorted(self.columns())]]
-            for variant in self.variants
-        )
-        table = pd.DataFrame([row for rows in Parallel(n_jobs=-1)(jobs) for row in rows])
+        fitted = Parallel(n_jobs=-1)(delayed(self._fits)(*job) for job in self._jobs(corpora))
+        table = pd.DataFrame([row for rows in fitted for row in rows]).astype({"k": "Int64"})
+        if table["k"].isna().all():
+            del table["k"]
         table = table.assign(p_fdr=adjust_p(table["p"], "fdr"), p_holm=adjust_p(table["p"], "holm"))
         support = self._support(table)
         overall = support.iloc[0].drop(["factor", "level"]).astype(float)
         metrics = {str(name): count for name, count in overall.items()}
         yield None, Result(table, metrics, {"support": support})
+
+    def _jobs(
+        self, corpora: Iterable[tuple[int | None, Corpus]]
+    ) -> Iterator[tuple[pd.DataFrame, str, int | None]]:
+        """Each variant's rows at each k or, if its models do not depend on k, once."""
+        for position, (k, corpus) in enumerate(corpora):
+            joined = with_columns(corpus.joined(), self.columns())[sorted(self.columns())]
+            by_width = set(corpus.words.attrs.get(BY_WIDTH, []))
+            for variant in self.variants:
+                read = {variant, *(self.columns() - self._stand_ins())}
+                varies = any(source_column(name).casefold() in by_width for name in read)
+                if varies or position == 0:
+                    values = {name: joined[variant + end] for name, end in self._endings().items()}
+                    yield joined.assign(**values), variant, k if varies else None
+
+    def _endings(self) -> dict[str, str]:
+        """`term` and its spillover as the formulas name them, each with what follows `term`."""
+        names = [name for name in self._model_columns() if source_column(name) == self.term]
+        return {name: name.removeprefix(self.term) for name in names}
+
+    def _stand_ins(self) -> set[str]:
+        return {variant + end for variant in self.variants for end in self._endings().values()}
 
     def _labels(self) -> list[str]:
         return list(next(iter(self.variants.values())))
@@ -77,7 +99,7 @@ class Robustness(Modelling):
                         f"term in the model {name!r} of {variant}", self.term, model.terms
                     )
                 cells.append(
-                    {"variant": variant, **self.variants[variant], **({"k": k} if k else {})}
+                    {"variant": variant, **self.variants[variant], "k": k}
                     | {"measure": measure, "model": name}
                     | dict(model.coefficients.set_index("term")[_FIGURES].loc[self.term])
                     | {"n": model.n, "converged": model.converged, "singular": model.singular}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
-from readlab.analysis.base import LOOKS_AHEAD, Analysis, Result
+from readlab.analysis.base import BY_WIDTH, LOOKS_AHEAD, Analysis, Result
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import source_column, with_spillover
 from readlab.corpus.words import KEY
@@ -40,8 +40,8 @@ def sweep(
 
     def with_predictors(columns: pd.DataFrame, analysis: Analysis) -> Corpus:
         words = corpus.words.merge(columns, on=KEY, how="left", validate="one_to_one")
-        words = with_spillover(words, analysis.columns(), context)
-        words.attrs = {LOOKS_AHEAD: predictors.attrs.get(LOOKS_AHEAD, [])}
+        words = with_spillover(words, analysis.columns() - set(corpus.readings), context)
+        words.attrs = {LOOKS_AHEAD: predictors.attrs.get(LOOKS_AHEAD, []), BY_WIDTH: varying}
         return Corpus(words, corpus.readings)
 
     for name, analysis in analyses.items():

@@ -15,7 +15,8 @@ class TreebankSettings(Settings):
     withhold: list[str] = Field(default_factory=list)
     similarity: float = Field(default=0.75, gt=0, le=1)
     lowercase: bool = False
+    encoding: str | None = None
 
     def read(self, split: Literal["train", "test"]) -> Treebank:
-        treebank = read_treebank(getattr(self, split))
+        treebank = read_treebank(getattr(self, split), encoding=self.encoding)
         return treebank.lowercased() if self.lowercase else treebank
