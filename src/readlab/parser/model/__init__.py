@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from readlab.errors import ReadlabError
-from readlab.files import atomic
+from readlab.files import atomic, check_size
 from readlab.parser.model.decoding import Parser
 from readlab.parser.model.lexicon import Lexicon
 from readlab.parser.model.tagger import Tagger
@@ -62,9 +62,11 @@ def load_model(path: str | PathLike[str]) -> Model:
     """Read a model that this or an earlier release saved."""
     if not Path(path).is_file():
         raise ReadlabError(f"There is no model file at {path}. Make one with `readlab train`.")
+    check_size(Path(path))
     content = BytesIO(Path(path).read_bytes())
     try:
         with zipfile.ZipFile(content) as archive:
+            check_size(Path(path), sum(member.file_size for member in archive.infolist()))
             document = json.loads(archive.read("model.json"))
             if document["format"] != FORMAT:
                 raise ValueError("another format")
