@@ -37,11 +37,12 @@ def check_size(path: Path, size: int | None = None) -> None:
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file's text, with plain line ends.
 
-    A free guess at the code page garbles short files, so any but three must be named.
+    A free guess at the code page garbles short files, so any but Windows-1252 must be named. A
+    file in Unicode is read as that, whichever `encoding` the files beside it need.
     """
     check_size(path)
     try:
-        text = path.read_bytes().decode(encoding) if encoding else _decoded(path.read_bytes())
+        text = _decoded(path.read_bytes(), encoding)
     except LookupError:
         raise ReadlabError(f"There is no encoding {encoding!r}. Try a name like cp1251.") from None
     except UnicodeError:
@@ -54,10 +55,14 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decoded(content: bytes) -> str | None:
+def _decoded(content: bytes, encoding: str | None) -> str | None:
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # Valid UTF-8 is never an accident, however odd its characters look.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if encoding and (
+        not match or content.isascii() or not (match.bom or match.encoding == "utf_8")
+    ):
+        return content.decode(encoding)
     if match is None or (match.encoding == "cp1252" and match.chaos > 0.5):
         return None
     return str(match)

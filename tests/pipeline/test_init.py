@@ -59,6 +59,12 @@ def test_init_overwrites_nothing(command, tmp_path, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
 
 
+def test_check_refuses_a_trial_variable_that_would_replace_a_control(command, study):
+    rows = READINGS.replace("\n", ",5\n").replace("rt,5", "rt,Word_Length")
+    Path("data/readings.csv").write_text(rows)
+    assert "'Word_Length' is the same throughout" in command("check")[0]
+
+
 def test_check_on_a_new_project_names_the_missing_file(command, new, monkeypatch):
     monkeypatch.chdir(new)
     assert "stimuli.csv" in command("check")[0]
@@ -79,6 +85,7 @@ def test_check_counts_what_is_read_and_excluded_and_writes_nothing(command, stud
         ("conf/config.yaml", "measures", "measure", "Did you mean 'measures'"),
         ("conf/config.yaml", "word_length", "word_lenght", "times: There is no column 'word_lengh"),
         ("conf/config.yaml", "word_length", "lm_surprisal_gpt2", "no column 'lm_surprisal_gpt2"),
+        ("conf/config.yaml", "rows: [reader != b]", "contrasts: {raeder: sum}", "mean 'reader'"),
         ("conf/config.yaml", "!= b", "!= c", "no reader 'c'"),
         ("conf/config.yaml", "analysis:", "lm:\nanalysis:", "`lm:` has nothing under it"),
         (

@@ -50,14 +50,15 @@ def train(
       readlab train en_ewt-ud-train.conllu --stimuli stimuli.txt -o english.model
     """
     from readlab.corpus.inputs import read_words
-    from readlab.corpus.treebank import is_treebank
+    from readlab.corpus.treebank import is_treebank, read_treebank
     from readlab.parser import training
 
     protect_inputs(output, [*treebanks, Path(features), *filter(None, [stimuli])])
     if is_treebank(output):
         raise ReadlabError(f"{output} names a folder or a treebank. Try a name like my.model.")
     words = read_words(stimuli, encoding=encoding, sheet=sheet) if stimuli else None
-    training.train(treebanks, features, labelled, stimuli=words, threads=threads).save(output)
+    treebank = read_treebank(treebanks, encoding)
+    training.train(treebank, features, labelled, stimuli=words, threads=threads).save(output)
     typer.echo(f"Wrote {output}.", err=True)
 
 
@@ -69,6 +70,7 @@ def evaluate(
     from_text: FromText = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     threads: Threads = None,
+    encoding: Encoding = None,
 ) -> None:
     """Score a model's trees against a treebank's, counting every token.
 
@@ -76,9 +78,12 @@ def evaluate(
     Example:
       readlab evaluate english.model en_ewt-ud-test.conllu --from-text
     """
+    from readlab.corpus.treebank import read_treebank
     from readlab.parser import evaluation
+    from readlab.parser.model import load_model
 
-    scores = evaluation.evaluate(model, treebanks, k, from_text, threads=threads)
+    loaded, treebank = load_model(model), read_treebank(treebanks, encoding)
+    scores = evaluation.evaluate(loaded, treebank, k, from_text, threads=threads)
     names = {"uas": "UAS", "las": "LAS", "tag_accuracy": "tags"}
     shares = ", ".join(f"{name} {scores[key]:.2f}%" for key, name in names.items() if key in scores)
     typer.echo(
@@ -129,7 +134,7 @@ def parse(
         raise ReadlabError("--gold-trees needs a treebank as input, and a table as output.")
     loaded = load_model(model)
     if is_treebank(text):
-        treebank = read_treebank(text)
+        treebank = read_treebank(text, encoding)
         if gold_trees:
             treebank.require_trees()
         words = treebank_words(treebank)

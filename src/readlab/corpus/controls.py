@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 import regex
 
+from readlab.corpus.labels import groups, varies
 from readlab.corpus.words import as_words, sentence_rows
-from readlab.errors import unknown
+from readlab.errors import ReadlabError, unknown
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +47,40 @@ def controls(
         columns["word_frequency"] = word_frequency(words["word"], language)
     for name in words.columns:
         if columns.pop(str(name).casefold(), None) is not None:
+            refuse_sentence_column(words, name)
             log.info("The words have their own %s, which is kept.", name)
     return words.assign(**columns)
+
+
+def refuse_sentence_column(table: pd.DataFrame, name: str) -> None:
+    """Stimuli often have their target word's length or frequency, under a control's name."""
+    sentence = groups(table, ["sentence_id"])
+    if varies(table["word_index"], sentence).any() and not varies(table[name], sentence).any():
+        raise ReadlabError(
+            f"The column {name!r} is the same throughout each sentence, so it cannot stand for "
+            f"each word's own. Rename it, as in target_{name}."
+        )
+
+
+def refuse_other_language(words: pd.Series, language: str) -> None:
+    """Refuse words that are, on average, ten times as frequent in another of wordfreq's lists."""
+    from wordfreq import available_languages, get_frequency_dict
+
+    sample = words.iloc[:: len(words) // 500 + 1]
+    forms = [form for region in sample for form in _forms(region, _plain)]
+
+    def mean_zipf(code: str) -> float:
+        shares = get_frequency_dict(code, "small")
+        return fmean(math.log10(shares.get(form, 1e-7)) + 9 for form in forms)
+
+    # Running text has about 5.5. The other lists are slow to load.
+    if len(forms) >= 20 and (own := mean_zipf(language)) < 4.5:
+        best = max(available_languages("small"), key=mean_zipf)
+        if mean_zipf(best) > own + 1:
+            raise ReadlabError(
+                f"controls.language is {language}, but the words look like {best}. Correct it, or "
+                "give the frequencies in a column of your own."
+            )
 
 
 def word_length(words: pd.Series) -> pd.Series:
@@ -64,6 +97,12 @@ def word_frequency(words: pd.Series, language: str) -> pd.Series:
 
     if language not in available_languages():
         raise unknown("language in wordfreq", language, sorted(available_languages()))
+    try:
+        zipf_frequency("a", language)
+    except ImportError as error:
+        raise ReadlabError(
+            f"Frequencies in {language} need more packages: pip install 'wordfreq[cjk]'."
+        ) from error
     zipf = {
         region: fmean(zipf_frequency(word, language) for word in _forms(region, str) or [region])
         for region in words.unique()

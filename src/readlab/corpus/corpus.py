@@ -141,5 +141,8 @@ def _refuse_differences(readings: pd.DataFrame, of_words: pd.Series, row: np.nda
         readings,
         "readings",
         np.asarray(own != theirs) & ~own.isna(),
-        lambda at: f"has another {of_words.name} than in the words: {own[at]!r} for {theirs[at]!r}",
+        lambda at: (
+            f"has another {of_words.name} than in the words: {own[at]!r} for {theirs[at]!r}. "
+            f"A study can ignore one of them by `columns: {{{of_words.name}: null}}`"
+        ),
     )

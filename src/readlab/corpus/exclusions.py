@@ -128,6 +128,11 @@ def _meeting(
     if values.isna().all():
         raise ReadlabError(f"Nothing can meet {condition!r}, since {name} is always missing.")
     if is_numeric_dtype(values):
+        if name == "accuracy" and len(codes := values[(values < 0) | (values > 100)]):
+            raise ReadlabError(
+                f"An accuracy of {codes.iloc[0]:g} would be averaged with the others. Leave it "
+                "empty where there was no question or no answer."
+            )
         of_trial = values.astype(float).groupby(trial).mean()
         # Unrounded, the mean of many a 0.8 can fall below 0.8.
         values = of_trial.groupby(unit[first_rows(trial)]).mean().round(10)

@@ -6,11 +6,10 @@ import pandas as pd
 
 from readlab.corpus.settings import StimuliSettings
 from readlab.corpus.study import linger
-from readlab.corpus.study.stimuli import as_stimuli, holds_table, read_stimuli
+from readlab.corpus.study.stimuli import as_stimuli, has_regions, holds_table, read_stimuli
 from readlab.corpus.tables import naming
 from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
 from readlab.corpus.words import KEY, as_words, plain
-from readlab.files import read_text
 
 
 def read_words(
@@ -23,11 +22,14 @@ def read_words(
     path = Path(path)
     with naming(path):
         if is_treebank(path):
-            return as_words(treebank_words(read_treebank(path)))
-        if not (holds_table(path, encoding) or linger.holds_items(path)):
-            return as_words(read_text(path, encoding))
+            return as_words(treebank_words(read_treebank(path, encoding)))
         settings = StimuliSettings(file=str(path), encoding=encoding, sheet=sheet)
         cells = read_stimuli(path, settings)
+        if not (holds_table(path, encoding) or linger.holds_items(path)):
+            # Running text may have a stray bar, and very long lines.
+            lines = cells.table["text"]
+            if not has_regions(lines).sum() > len(lines) / 2:
+                return as_words(lines.tolist())
         if {*KEY, "word"} <= set(map(plain, cells.table.columns)):
             return as_words(cells.typed()).reset_index(drop=True)
         return as_stimuli(cells, settings)[0].reset_index(drop=True)

@@ -16,6 +16,11 @@ def spelled(value: object) -> str:
     return str(value).strip()
 
 
+def with_spaces(word: str) -> str:
+    """`_` is how some programs write a space. A blank such as ___ stays."""
+    return " ".join(word.replace("_", " ").split()) or word.strip()
+
+
 def labels(column: pd.Series, tidy: Callable[[str], str] = str) -> pd.Series:
     """A column of any type as text in composed Unicode. Missing values stay missing."""
     codes, distinct = pd.factorize(column)

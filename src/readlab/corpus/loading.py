@@ -15,6 +15,7 @@ from readlab.corpus.settings import (
     StimuliSettings,
 )
 from readlab.corpus.study import Study
+from readlab.errors import ReadlabError
 
 Source = str | Path | pd.DataFrame | dict[str, Any]
 
@@ -69,5 +70,7 @@ def _keys(source: Source, name: str) -> tuple[dict[str, Any], pd.DataFrame | Non
     keys = source if isinstance(source, dict) else {"file": source}
     file = keys.get("file")
     if isinstance(file, pd.DataFrame):
+        for column in file.columns[file.columns.duplicated()]:
+            raise ReadlabError(f"Two columns of the {name} are named {column!r}.")
         return keys | {"file": f"the {name}"}, file.reset_index(drop=not all(file.index.names))
     return keys | ({"file": str(file)} if isinstance(file, Path) else {}), None

@@ -1,5 +1,7 @@
 """The word table: one row per word as the reader saw it."""
 
+import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
@@ -10,6 +12,7 @@ from readlab.errors import ReadlabError, unknown
 
 KEY = ["sentence_id", "word_index"]
 _PLACE = ["_source", "_line"]
+_FILE_NAME = re.compile(r".*\.(txt|[ct]sv|xlsx?|ods|parquet|rds|rdata|conll[ux]?)", re.IGNORECASE)
 
 
 def as_words(words: pd.DataFrame | Iterable[str] | str) -> pd.DataFrame:
@@ -17,6 +20,8 @@ def as_words(words: pd.DataFrame | Iterable[str] | str) -> pd.DataFrame:
 
     Rows keep their order and their other columns. Sentences and words count from 1.
     """
+    if isinstance(words, os.PathLike) or (isinstance(words, str) and _FILE_NAME.fullmatch(words)):
+        raise ReadlabError(f"{words} names a file. Pass its words: readlab.read_words(path).")
     if not isinstance(words, pd.DataFrame):
         words = _split(words.splitlines() if isinstance(words, str) else words)
     words = with_columns(words, [*KEY, "word"])
@@ -79,6 +84,10 @@ def plain(name: object) -> str:
 
 
 def _split(sentences: Iterable[str]) -> pd.DataFrame:
+    sentences = list(sentences)
+    for number, sentence in enumerate(sentences, start=1):
+        if not isinstance(sentence, str):
+            raise ReadlabError(f"Sentence {number} must be one string, and is {sentence!r}.")
     rows = [
         (sentence_id, word_index, word)
         for sentence_id, words in enumerate(filter(None, map(str.split, sentences)), start=1)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.analysis.base import Analysis
+from readlab.analysis.modelling import Modelling
 from readlab.analysis.sweep import refuse_taken_names
 from readlab.corpus.conditions import condition_columns, meets
 from readlab.corpus.corpus import Corpus
@@ -71,6 +72,9 @@ def _check_analysis(analysis: Analysis, corpus: Corpus, predictors: list[str]) -
         lagged = plain(source_column(name)) in map(plain, of_words)
         if not (lagged or plain(name) in map(plain, known) or fnmatch.filter(known, name)):
             raise unknown("column", name, known)
+    for factor in analysis.contrasts if isinstance(analysis, Modelling) else []:
+        if factor.isidentifier() and plain(factor) not in map(plain, analysis.columns()):
+            raise unknown("formula column for `contrasts`", factor, analysis.columns())
     for condition, column in zip(analysis.rows, condition_columns(analysis.rows), strict=True):
         tables: list[pd.DataFrame] = [corpus.words, corpus.readings]
         for table in [table for table in tables if column in table][:1]:

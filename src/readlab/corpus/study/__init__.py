@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.exclusions import Tally, time_columns
@@ -72,8 +73,10 @@ class Study:
         if "word_index" in readings:
             readings = sources.with_positions(readings)
         if words is None:
+            # A text's order is that of its numbers, also where its first reader lacks a sentence.
+            by_number = "sentence_id" in readings and is_numeric_dtype(readings["sentence_id"])
             readings = _with_sentences(readings, rows.from_data_viewer)
-            words, first_word = words_in(readings), min(1, readings["word_index"].min())
+            words, first_word = words_in(readings, by_number), min(1, readings["word_index"].min())
         readings, row, whole_texts = matched(
             readings,
             words,

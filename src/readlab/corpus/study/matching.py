@@ -58,8 +58,7 @@ def matched(
     else:
         row = screens.word_rows(screen[known], offset[known])
     if exclude.other_words:
-        names = [name for name in ("reader", "trial") if name in readings]
-        trial = groups(readings[names].assign(screen=screen[known]), [*names, "screen"])
+        trial = _trials(readings, screen[known])
         differs = np.bincount(trial, sentences.other_words(readings, words, row))[trial] > 0
         readings, row = tally.drop(readings, differs, "trials with other words"), row[~differs]
     sentences.refuse_other_words(readings, words, row)
@@ -93,10 +92,32 @@ def _rows_by_position(
     options = [screens.word_rows(screen, position - first) for first in (1, 0)]
     faults = [sentences.other_words(readings, screens.words, row).sum() for row in options]
     row = options[int(np.argmin(faults))]
-    reaches_an_end = np.isin(screens.rows[screens.starts + screens.sizes - 1], row).any()
-    if min(faults) == 0 and (max(faults) == 0 or not ("word" in readings or reaches_an_end)):
-        raise ReadlabError(
-            "No reading shows where a sentence ends, so its positions may be one off, or count "
-            "regions. Mark any regions in the stimuli, or write `first_word: 1` (or 0)."
-        )
+    if max(faults) == 0 or (min(faults) == 0 and "word" not in readings):
+        _refuse_unseen_ends(readings, screens, screen, row)
     return row
+
+
+def _refuse_unseen_ends(
+    readings: pd.DataFrame, screens: Screens, screen: np.ndarray, row: np.ndarray
+) -> None:
+    """Without words, only readings of the last ones show that the positions are the stimuli's."""
+    seen = np.isin(screens.rows, row)
+    read = np.bincount(screen, minlength=len(screens.sizes)) > 0
+    unended = read & ~seen[screens.starts + screens.sizes - 1]
+    trial = _trials(readings, screen)
+    position = np.argsort(screens.rows)[row] - screens.starts[screen]
+    rows_lack = "fixation_duration" in readings or (position >= np.bincount(trial)[trial]).any()
+    # Where skipped words have no rows, all readers may have skipped some last words.
+    if unended.sum() > (read.sum() / 2 if rows_lack else 0):
+        refuse_rows(
+            screens.first_words,
+            "stimuli",
+            unended,
+            "has a sentence whose last word has no reading, so the positions may be one off, or "
+            "count regions. Split the stimuli as they were shown, or write `first_word: 1` (or 0)",
+        )
+
+
+def _trials(readings: pd.DataFrame, screen: np.ndarray) -> np.ndarray:
+    names = [name for name in ("reader", "trial") if name in readings]
+    return groups(readings[names].assign(screen=screen), [*names, "screen"])

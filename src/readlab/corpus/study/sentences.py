@@ -1,6 +1,7 @@
 """Which sentence or text each reading is of: by its identifiers, or by its trial's words."""
 
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 
 import numpy as np
@@ -9,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from readlab.corpus.corpus import is_mark, refuse_repeats
-from readlab.corpus.labels import first_rows, groups, joined_labels, labels
+from readlab.corpus.labels import first_rows, groups, joined_labels, labels, varies, with_spaces
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.words import place, refuse_rows
 
 _ID_ADVICE = "Say which column identifies the sentence, as in `columns: {sentence_id: item}`"
 _OTHERS_ADVICE = "To leave out such trials, as practice, write `exclude: {other_sentences: true}`"
+_RENAMED = "It seems to be their {}, which no one else read. Name it alike in both files"
 # The share of its words that a mistyped stimulus has in common with the one that was shown.
 _ALIKE = 0.75
 
@@ -40,8 +42,8 @@ class Screens:
 
 
 def comparable(words: pd.Series) -> pd.Series:
-    """Words without the differences that do not count: `_` is how some programs write a space."""
-    return labels(words, lambda word: " ".join(word.replace("_", " ").split())).fillna("")
+    """Words without the differences that do not count."""
+    return labels(words, with_spaces).fillna("")
 
 
 def identifying_columns(readings: pd.DataFrame, screens: Screens) -> list[str]:
@@ -58,18 +60,54 @@ def by_identifiers(
     """Each reading's screen, or -1."""
     group = groups(readings, names)
     own = joined_labels(readings[names].iloc[first_rows(group)], names)
-    screen = pd.Index(joined_labels(screens.first_words, names)).get_indexer(pd.Index(own))[group]
+    theirs = joined_labels(screens.first_words, names)
+    screen = pd.Index(theirs).get_indexer(pd.Index(own))
+
+    def refuse(bad: np.ndarray, advice: Callable[[int], str]) -> None:
+        def fault(row: int) -> str:
+            named = f"{'-'.join(names)} {own.iloc[group[row]]}"
+            return f"has the {named}, which the stimuli lack. {advice(group[row])}"
+
+        refuse_rows(readings, "readings", (bad & (screen < 0))[group], fault)
+
+    # A stimulus that no one seems to have read may go by another name in the readings.
+    unread = np.setdiff1d(np.arange(len(theirs)), screen)
+    if len(unread) and (screen < 0).any():
+        clues = [(_loosely(own), _loosely(theirs))]
+        if "word" in readings:
+            clues.append((_group_texts(readings, group), screens.texts()))
+        for of_readings, of_stimuli in clues:
+            meant = dict(zip(of_stimuli[unread], theirs.iloc[unread], strict=True))
+            guess = of_readings.map(meant)
+            refuse(guess.notna(), lambda at, guess=guess: _RENAMED.format(guess[at]))  # type: ignore[misc]
     if not allow_others:
+        refuse(screen < 0, lambda _: _OTHERS_ADVICE)
+    if "word" not in readings and screens.by not in names:
+        _refuse_namesakes(readings, names)
+    return screen[group]
+
+
+def _loosely(names: pd.Series) -> pd.Index:
+    """Spreadsheets drop leading zeros, and people vary the case."""
+    return pd.Index(names.str.lower().str.replace(r"(^|\D)0+(\d)", r"\1\2", regex=True))
+
+
+def _group_texts(readings: pd.DataFrame, group: np.ndarray) -> pd.Index:
+    words = readings[["word_index", "word"]].assign(group=group)
+    words = words.drop_duplicates(["group", "word_index"]).sort_values(["group", "word_index"])
+    return _texts(words["word"], first_rows(words["group"].to_numpy()))
+
+
+def _refuse_namesakes(readings: pd.DataFrame, names: list[str]) -> None:
+    """Fillers often share their numbers with the items, and here no words would show it."""
+    for name in readings.columns.intersection(DESIGN).difference(names):
         refuse_rows(
             readings,
             "readings",
-            screen < 0,
-            lambda row: (
-                f"has the {'-'.join(names)} {own.iloc[group[row]]}, which the stimuli lack. "
-                + _OTHERS_ADVICE
-            ),
+            varies(readings[name], groups(readings, ["reader", *names])),
+            f"has an earlier row's reader and {'-'.join(names)}, but another {name}. Give the "
+            f"stimuli that column too or, if it is the same sentence, a sentence_id in both files",
         )
-    return screen
 
 
 class Trials:
@@ -172,7 +210,8 @@ def refuse_other_words(readings: pd.DataFrame, words: pd.DataFrame, row: np.ndar
         return (
             f"has the word {readings['word'].iloc[at]!r} for reader {readings['reader'].iloc[at]}, "
             f"where {place(words, row[at])} has {words['word'].iloc[row[at]]!r}. "
-            "To leave out such trials, write `exclude: {other_words: true}`"
+            "To leave out such trials, write `exclude: {other_words: true}`. If the readings "
+            "only spell them otherwise, write `columns: {word: null}`"
         )
 
     refuse_rows(readings, "readings", other_words(readings, words, row), fault)

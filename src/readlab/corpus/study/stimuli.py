@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.corpus import is_mark, trial_columns
-from readlab.corpus.labels import first_rows, groups, varies
+from readlab.corpus.labels import first_rows, groups, labels, varies, with_spaces
 from readlab.corpus.settings import DESIGN, StimuliSettings
 from readlab.corpus.study import linger, sources
 from readlab.corpus.tables import SUFFIXES, read_cells
@@ -23,6 +23,7 @@ _HEADER = re.compile(
     r"( *\t|[,;]\S|$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_COLUMNS = r"\S+\t|\d+[.)] |\w+[,;]\S"
 _ID_ADVICE = "If several columns identify a sentence, write `sentence_id: [item, condition]`"
 
 
@@ -39,9 +40,10 @@ def read_stimuli(path: Path, settings: StimuliSettings) -> Cells:
     lines = pd.DataFrame({"text": read_text(path, settings.encoding).split("\n")}, dtype="str")
     lines = located(lines, f"{path}, line")
     lines = lines[lines["text"].str.strip() != ""]
-    numbered = lines["text"].str.match(r"\S+\t")
+    numbered = lines["text"].str.match(r"\S+\t" if len(lines) == 1 else _COLUMNS)
     if numbered.all():
-        refuse_rows(lines, "stimuli", numbered, "has columns. Give them a header: item, text")
+        fault = "has a number or columns. Make it a table with a header such as: item, text"
+        refuse_rows(lines, "stimuli", numbered, fault)
     return Cells(lines, ",")
 
 
@@ -94,8 +96,10 @@ def _split(table: pd.DataFrame, separator: str | None) -> pd.DataFrame:
         table["sentence_id"].duplicated(),
         lambda row: f"repeats the sentence {table['sentence_id'].iloc[row]}. {_ID_ADVICE}",
     )
+    underscores_join = not separator and texts.str.contains(r"[^ _]_[^ _]").mean() > 0.5
+    tidy = with_spaces if underscores_join else str.strip
     separator = separator or _separator(texts)
-    regions = [[part.strip() for part in text.split(separator) if part.strip()] for text in texts]
+    regions = [[tidy(part) for part in text.split(separator) if part.strip()] for text in texts]
     sizes = np.array([len(parts) for parts in regions], int)
     refuse_rows(table, "stimuli", sizes == 0, "has no text")
     words = table.drop(columns="text").iloc[np.repeat(np.arange(len(table)), sizes)]
@@ -105,8 +109,13 @@ def _split(table: pd.DataFrame, separator: str | None) -> pd.DataFrame:
     )
 
 
+def has_regions(texts: pd.Series) -> pd.Series:
+    """Whether each sentence has a bar within it. One at the end is how many type a danda."""
+    return texts.str.strip("| ").str.contains("|", regex=False)
+
+
 def _separator(texts: pd.Series) -> str:
-    if texts.str.contains("|", regex=False).any():
+    if has_regions(texts).any():
         return "|"
     for mark in "/^*\\#":
         if (texts.str.count(re.escape(mark)) > 0).mean() > 0.5:
@@ -146,8 +155,11 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
     return words[[*KEY, "word", *words.columns.drop([*KEY, "word"])]]
 
 
-def words_in(readings: pd.DataFrame) -> pd.DataFrame:
-    """The word table of readings that carry their words. Where readers differ, most of them win."""
+def words_in(readings: pd.DataFrame, by_number: bool) -> pd.DataFrame:
+    """The word table of readings that carry their words. Where readers differ, most of them win.
+
+    Sentences are in the order of their ids if `by_number`, and else as they first appear.
+    """
     spelling = groups(readings, [*KEY, "word"])
     commonest = first_rows(spelling)[np.argsort(-np.bincount(spelling), kind="stable")]
     rows = np.sort(commonest[~readings[KEY].iloc[commonest].duplicated()])
@@ -157,7 +169,9 @@ def words_in(readings: pd.DataFrame) -> pd.DataFrame:
         for name in (*DESIGN, "text_id", "region")
         if name in readings and not varies(readings[name], word).any()
     ]
-    words = _checked(readings[[*KEY, "word", *of_words]].iloc[rows])
+    words = readings[[*KEY, "word", *of_words]].iloc[rows]
+    words = words.assign(word=labels(words["word"], with_spaces))
+    words = _checked(words.sort_values("sentence_id", kind="stable") if by_number else words)
     _refuse_lost_endings(words, readings)
     return words
 

@@ -80,7 +80,8 @@ def _converted(cells: pd.Series, delimiter: str, na_is_name: bool) -> pd.Series:
     plain = cells.str.lower()
     if not plain.str.isascii().all():
         plain = plain.str.normalize("NFKC").str.replace("−", "-")
-    values = plain.mask(plain.isin(_NO_NUMBER))
+    # Beside the conditions 1 and 2, "none" is a third.
+    values = plain.mask(plain.isin(_NO_NUMBER) & ~(plain.isin(["none", "null"]) & na_is_name))
     given = values.dropna()
     na_is_name = na_is_name or bool(_HOLDS_WORDS.search(name))
     if len(given) or cells.isin([""] if na_is_name else ["", ".", "NA"]).all():

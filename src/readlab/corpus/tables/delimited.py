@@ -19,8 +19,9 @@ from readlab.files import read_text
 
 # A tab-separated cell that opens with a quotation mark, yet is no quoted cell.
 _LITERAL_QUOTE = re.compile(r'"(?<![^\t\n]")(?!(?:[^"\n]|"")*"(?:\t|$))', re.MULTILINE)
-# One that no program would have quoted, unless it quotes all text.
-_NEEDLESS_QUOTE = re.compile(r'"(?<![^\t\n]")[^"\t\n,;]+"(?![^\t\n])')
+_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")([^"\t\n;]+)"(?![^\t\n])')
+_BARE_COMMA = re.compile(r'(?<![^\t\n])[^"\t\n,]*+,')
+_SENTENCES_HEADER = re.compile(r'"?(text|sentence)"?', re.IGNORECASE)
 _R_HEADER = re.compile(r'"[^"]*"( "[^"]*")+|[\w.]+( [\w.]+){2,}')
 
 
@@ -38,11 +39,25 @@ def read_delimited(path: Path, encoding: str | None) -> Cells:
             for line in sample
         ]
     )
+    if quote and '"' in text and '"' not in sample[header_line - 1]:
+        _refuse_half_quoted(text, delimiter, sum(len(line) + 1 for line in sample[:header_line]))
     dialect = {"delimiter": delimiter, "quote_char": quote or False, "escape_char": escape or False}
     cells, lines = _parsed(text, header_line, len(names), dialect)
     del text
     trimmed = pa.table(list(map(pc.utf8_trim_whitespace, cells.columns)), cells.column_names)
     return Cells(named(located(trimmed.to_pandas(), f"{path}, line", lines), names), delimiter)
+
+
+def _refuse_half_quoted(text: str, delimiter: str, start: int) -> None:
+    """A CSV reader would take the marks off a bare cell such as `"Stop" he said`."""
+    edge = re.escape(delimiter) + r"\n"
+    sound = rf'(?:[^"]++|(?<=[^{edge}])"|"(?:[^"]++|"")*+" *(?=[{edge}]))*+(?="[^"\n]*")'
+    if match := re.compile(sound).match(text, start):
+        line = text.count("\n", 0, match.end()) + 1
+        raise ReadlabError(
+            f"line {line} has a cell that begins with a quotation. In CSV, "
+            '"Stop" he said is written """Stop"" he said".'
+        )
 
 
 def _parsed(
@@ -93,6 +108,9 @@ def _parsed(
 
 def _delimiter(sample: list[str]) -> str:
     lines = [line for line in sample if line.strip()]
+    # A single column has no separator, whatever commas its sentences have.
+    if lines and _SENTENCES_HEADER.fullmatch(lines[0].strip()):
+        return "\t"
     if lines and _R_HEADER.fullmatch(lines[0]):
         header, *rows = (len(next(csv.reader([x], delimiter=" ", escapechar="\\"))) for x in lines)
         if set(rows) in ({header}, {header + 1}):
@@ -107,4 +125,8 @@ def _delimiter(sample: list[str]) -> str:
 def _quotes_are_text(text: str, sample: list[str]) -> bool:
     """Whether a tab-separated file's quotation marks belong to its words."""
     seldom = '"' not in sample[0] and sum('"' in line for line in sample) < len(sample) / 2
-    return bool(_LITERAL_QUOTE.search(text) or (seldom and _NEEDLESS_QUOTE.search(text)))
+    if _LITERAL_QUOTE.search(text):
+        return True
+    # Unless it quotes all text, a program quotes no plain cell, and all with a comma or none.
+    quoted = _QUOTED_CELL.findall(text) if seldom else []
+    return any("," not in cell for cell in quoted) or bool(quoted and _BARE_COMMA.search(text))

@@ -1,6 +1,7 @@
 """Finding a table among the sheets, titles, empty rows and row names around it."""
 
 from collections import Counter
+from statistics import median_high
 from typing import TypeVar
 
 import pandas as pd
@@ -17,14 +18,31 @@ def find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         raise ReadlabError("it is empty.")
-    needed = max(max(filled) - 1, min(max(filled), 2))
+    # A row of data can be wider than the header, by a note or a stray comma.
+    could_be = (n for n, row in zip(filled, rows, strict=True) if not _has_number(row))
+    width = max([median_high(filter(None, filled)), *could_be])
+    needed = max(width - 1, min(width, 2))
     line = next((line for line, count in enumerate(filled) if count >= needed), 0)
     names = [name.strip() for name in rows[line]]
     below = [row for row in rows[line + 1 :] if any(row)]
     if below and all(len(row) == len(names) + 1 for row in below):
-        # Either lines end in a delimiter, or R wrote row names and no name above them.
-        names = ["", *names] if any(row[-1] for row in below) else [*names, ""]
+        if not any(row[-1] for row in below):  # Lines end in a delimiter.
+            names = [*names, ""]
+        elif _has_row_names(rows[line], below):
+            names = ["", *names]
+        elif not _has_number(below[0]):  # This was a title with a comma.
+            return rows.index(below[0], line + 1) + 1, [name.strip() for name in below[0]]
     return line + 1, names
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(cell.strip().isdigit() for cell in row)
+
+
+def _has_row_names(header: list[str], below: list[list[str]]) -> bool:
+    """R writes distinct row names, with no name above them. A comma in prose has a space."""
+    spaced = [any(cell.startswith(" ") for cell in row) for row in (header, *below)]
+    return len({row[0] for row in below}) == len(below) and not (spaced[0] or all(spaced[1:]))
 
 
 def named(cells: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -67,18 +67,18 @@ def is_treebank(path: str | PathLike[str]) -> bool:
     return Path(path).is_dir() or Path(path).suffix.lower() in EXTENSIONS
 
 
-def read_treebank(paths: Paths) -> Treebank:
+def read_treebank(paths: Paths, encoding: str | None = None) -> Treebank:
     """Read files, and the treebank files in and below folders in the order of their names.
 
     A sentence's id is its `# sent_id`, or else its file's stem and its number there. An id that
-    comes again gets `#2`, `#3` and so on.
+    comes again gets `#2`, `#3` and so on. `encoding` is as in `read_table`.
     """
     given = [paths] if isinstance(paths, str | PathLike) else paths
     files = {file.resolve(): file for path in given for file in _files(Path(path))}
     sentences: dict[str, Sentence] = {}
     repeats: dict[str, int] = {}
     for file in files.values():
-        for sentence in read_conll(file):
+        for sentence in read_conll(file, encoding):
             name = sentence.id
             while name in sentences:
                 repeats[sentence.id] = repeats.get(sentence.id, 1) + 1

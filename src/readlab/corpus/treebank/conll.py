@@ -54,13 +54,13 @@ class _LineError(Exception):
     """Arguments: the line's number and what is wrong with it."""
 
 
-def read_conll(path: Path) -> Iterator[Sentence]:
+def read_conll(path: Path, encoding: str | None = None) -> Iterator[Sentence]:
     """The sentences of one file. A fault is reported with its line and cause."""
     document, count = path.stem, 0
     comments: dict[str, str] = {}
     rows: list[tuple[int, list[str]]] = []
     try:
-        for number, line in enumerate([*read_text(path).split("\n"), ""], start=1):
+        for number, line in enumerate([*read_text(path, encoding).split("\n"), ""], start=1):
             line = line.strip()
             if line.startswith("#"):
                 if comment := _COMMENT.fullmatch(line):

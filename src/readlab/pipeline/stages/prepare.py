@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-import pandas as pd
-
-from readlab.corpus.controls import controls
+from readlab.corpus.controls import controls, refuse_other_language, refuse_sentence_column
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.inputs import read_words
 from readlab.corpus.loading import load_corpus
@@ -31,9 +29,15 @@ def with_controls(corpus: Corpus, settings: TrackedCorpus) -> Corpus:
     """The corpus with the controls that neither of its tables has already."""
     source = settings.controls.counts_from
     reference = read_words(Path(source)) if source else None
-    words = controls(corpus.words, language=settings.controls.language, counts_from=reference)
-    theirs = pd.Index(corpus.readings.columns).str.casefold()
-    shadowed = words.columns.difference(corpus.words.columns).intersection(theirs)
+    language = settings.controls.language
+    words = controls(corpus.words, language=language, counts_from=reference)
+    added = words.columns.difference(corpus.words.columns)
+    theirs = [name for name in corpus.readings.columns if name.casefold() in added]
+    for name in theirs:
+        refuse_sentence_column(corpus.readings, name)
+    shadowed = [name.casefold() for name in theirs]
+    if language and "word_frequency" in added.difference(shadowed):
+        refuse_other_language(words["word"], language)
     return Corpus(words.drop(columns=shadowed), corpus.readings)
 
 
