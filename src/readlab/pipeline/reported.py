@@ -12,6 +12,7 @@ import pandas as pd
 import yaml
 
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import plain
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 from readlab.pipeline import project
@@ -68,7 +69,7 @@ def _text(params: dict[str, Any], corpus: str) -> Text:
     predictors = {}
     for family, names in {"parser": parsers, "lm": lms}.items():
         for name in names:
-            predictors[f"{family} {name}"] = pd.read_parquet(
+            predictors[family, name] = pd.read_parquet(
                 project.predictor_folder(family, name, corpus) / "predictors.parquet",
                 filters=[("k", "==", k)] if family == "parser" else None,
             )
@@ -96,14 +97,11 @@ def _analyses(params: dict[str, Any], name: str, corpus: Corpus) -> Iterator[Ana
         "lm": (plan["lms"], plan["correlated"]),
         "joint": ([project.ALL], plan["joined"]),
     }
-    names = [*_NAMES]
-    for table in (corpus.words, corpus.readings):
-        names += list(table.select_dtypes(exclude=["number", "bool"]))
     for family, (variants, corpora) in families.items():
         if name not in corpora or not variants:
             continue
         for analysis, settings in params["analysis"][family][name].items():
-            parts = defaultdict(list)
+            parts, names = defaultdict(list), _text_columns(settings, corpus)
             for variant in variants:
                 folder = project.predictor_folder(family, variant, name) / "tables"
                 for path in [folder / f"{analysis}.csv", *folder.glob(f"{analysis}.*.csv")]:
@@ -113,6 +111,20 @@ def _analyses(params: dict[str, Any], name: str, corpus: Corpus) -> Iterator[Ana
                 parts.update({key: [each[0].drop(columns=family)] for key, each in parts.items()})
             tables = {key: pd.concat(each, ignore_index=True) for key, each in parts.items()}
             yield Analysed(family, name, analysis, settings, tables.pop(""), tables)
+
+
+def _text_columns(settings: dict[str, Any], corpus: Corpus) -> list[str]:
+    """The columns of an analysis's tables in which 007 or TRUE is text."""
+    by = settings.get("by", [])
+    copied = [
+        "sentence_id",
+        "word",
+        *settings.get("show", []),
+        *([by] if isinstance(by, str) else by),
+    ]
+    tables = (corpus.words, corpus.readings)
+    texts = {plain(name) for t in tables for name in t.select_dtypes(exclude=["number", "bool"])}
+    return [name for name in {*_NAMES, *copied} if name not in copied or plain(name) in texts]
 
 
 def _read(path: Path, names: list[str]) -> pd.DataFrame:

@@ -27,12 +27,13 @@ class Figure:
 
 @dataclass
 class Section:
-    """`findings` open the page. A `warning` stands both there and above the section's `blocks`,
-    of which a string is a paragraph."""
+    """`findings` open the page, with a `proviso` on how to read them. `warnings` stand both there
+    and above the section's `blocks`, of which a string is a paragraph."""
 
     slug: str
     title: str
     findings: list[str] = field(default_factory=list)
+    proviso: str = ""
     warnings: list[str] = field(default_factory=list)
     blocks: list[Table | Figure | str] = field(default_factory=list)
     source: Analysed | None = None

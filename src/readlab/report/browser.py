@@ -25,7 +25,7 @@ def browser_data(text: Text, shares_of: list[str]) -> str:
     ids = words["sentence_id"].iloc[starts[:-1]]
     groups = {"Reading measures": _measures(Corpus(words, text.corpus.readings), shares_of)}
     for model, table in text.predictors.items():
-        groups[model] = _numbers(words[KEY].merge(table, on=KEY, how="left"))
+        groups[" ".join(model)] = _numbers(words[KEY].merge(table, on=KEY, how="left"))
     groups["Words"] = _numbers(words)
     data = {
         "ids": ids.astype("str").tolist(),

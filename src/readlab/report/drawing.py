@@ -16,6 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
 from matplotlib.ticker import MaxNLocator
 
+from readlab.errors import ReadlabError
+from readlab.report.wording import CLEAR_T
+
 DEVANAGARI = Path(__file__).parent / "fonts/NotoSansDevanagari-Regular.ttf"
 WIDTH = 7.0  # inches: both columns of a journal's page
 GREY = "#777777"
@@ -25,6 +28,9 @@ _MARKERS = "os^DvP"
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 9,
+    # A fixed place spares matplotlib a search at every drawing.
+    "axes.titley": 1.0,
+    "axes.ymargin": 0.08,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -44,7 +50,10 @@ def style(fonts: Sequence[Path] = ()) -> Iterator[None]:
     """Draw and save within this, whatever the user's own matplotlib settings."""
     families = ["DejaVu Sans"]
     for path in [DEVANAGARI, *fonts]:
-        fontManager.addfont(path)
+        try:
+            fontManager.addfont(path)
+        except (RuntimeError, NotImplementedError) as error:
+            raise ReadlabError(f"{path} is no font that can be drawn with: {error}") from error
         families.append(get_font(path).family_name)
     with matplotlib.style.context(["default", _STYLE | {"font.family": families}]):
         yield
@@ -83,7 +92,7 @@ def intervals(axes: Axes, groups: dict[str, pd.DataFrame], names: list[str], x: 
         points(axes, table[x], y, table, place, label=label, linestyle="")
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 
 def points(axes: Axes, x: Any, y: Any, table: pd.DataFrame, place: int, **line: Any) -> None:
@@ -91,20 +100,22 @@ def points(axes: Axes, x: Any, y: Any, table: pd.DataFrame, place: int, **line: 
     x, y = np.asarray(x), np.asarray(y)
     axes.plot(x, y, **series(place), **line)
     if "converged" in table and (failed := ~table["converged"].to_numpy(bool)).any():
-        hollow = {"linestyle": "", "markerfacecolor": "white", "label": "did not converge"}
-        axes.plot(x[failed], y[failed], **series(place), **hollow)
+        hollow = series(place) | {"linestyle": "", "markerfacecolor": "white"}
+        axes.plot(x[failed], y[failed], label="did not converge", **hollow)
 
 
-def width_axis(axes: Axes, widths: Sequence[int]) -> None:
-    """Beam widths along x, spaced by their ratios."""
-    axes.set_xscale("log")
-    axes.set_xticks(widths, list(map(str, widths)), fontsize=7)
-    axes.minorticks_off()
-
-
-def significance_band(axes: Axes) -> None:
-    axes.axhspan(-1.96, 1.96, color="#EEEEEE", linewidth=0, zorder=0)
-    axes.axhline(0, color=GREY, linewidth=0.6)
+def along_widths(
+    axes: Axes, widths: list[int], groups: dict[str, pd.DataFrame], y: str, band: bool = True
+) -> None:
+    """A line for each table, with the beam widths in even steps. The `band` is of unclear t."""
+    for place, (label, table) in enumerate(groups.items()):
+        table = table.sort_values("k")
+        points(axes, table["k"].map(widths.index), table[y], table, place, label=label)
+    axes.set_xticks(range(len(widths)), list(map(str, widths)))
+    axes.set_xlabel("k")
+    if band:
+        axes.axhspan(-CLEAR_T, CLEAR_T, color="#EEEEEE", linewidth=0, zorder=0)
+        axes.axhline(0, color=GREY, linewidth=0.6)
 
 
 def rendered(figure: Figure) -> tuple[dict[str, bytes], str]:

@@ -1,13 +1,15 @@
 """What a report is made from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from readlab.analysis.base import LOOKS_AHEAD
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.spillover import source_column
 
 DEFAULT_WIDTH = 10
 
@@ -38,6 +40,10 @@ class Analysed:
         return sorted(self.table["k"].unique().tolist()) if "k" in self.table else []
 
     @property
+    def statistic(self) -> str:
+        return "z" if self.settings.get("family") == "binomial" else "t"
+
+    @property
     def at_main_width(self) -> str:
         """The end of a caption, for what shows only the rows of `main_rows`."""
         return f", at k = {main_width(self.widths)}" if self.widths else ""
@@ -45,12 +51,9 @@ class Analysed:
     def main_rows(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["k"] == main_width(self.widths)] if self.widths else table
 
-    def by_variant(self, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    def by_variant(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Each model's name and rows. The name is empty if the results depend on no one model."""
-        if not self.variants:
-            yield "", table
-        for variant in self.variants:
-            yield variant, table[table[self.family] == variant]
+        return {name: table[table[self.family] == name] for name in self.variants} or {"": table}
 
     def labels(self, table: pd.DataFrame, *more: str) -> list[str]:
         """The columns that say which model a row is of, and those in `more` that the table has."""
@@ -61,12 +64,13 @@ class Analysed:
 class Text:
     """A corpus, and what the models made of it at the main beam width.
 
-    `predictors` and `trees` map a model's name to a word table, and to a table from `parse_trees`.
+    `predictors` maps a model's family and name to a word table, and `trees` a parser's name to a
+    table from `parse_trees`.
     """
 
     corpus: Corpus
     exclusions: pd.DataFrame
-    predictors: dict[str, pd.DataFrame] = field(default_factory=dict)
+    predictors: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
     trees: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
@@ -83,6 +87,22 @@ class Study:
     withheld: pd.DataFrame
     versions: pd.DataFrame
     fonts: list[Path] = field(default_factory=list)
+
+    def looking_ahead(self, analysed: Analysed, terms: list[str]) -> list[str]:
+        """The terms that are a model's predictors and see later words, as in "surprisal (best)"."""
+        found = []
+        for term in terms:
+            models = [
+                name
+                for (family, name), table in self.texts[analysed.corpus].predictors.items()
+                for column in table.attrs.get(LOOKS_AHEAD, [])
+                if analysed.family in (family, "joint")
+                and source_column(term)
+                == (column if family == analysed.family else f"{column}_{name}")
+            ]
+            if models:
+                found.append(f"{term} ({', '.join(models)})" if analysed.variants else term)
+        return found
 
 
 def main_width(widths: Iterable[int]) -> int:

@@ -10,8 +10,9 @@ from readlab.report.wording import MISSING, fixed, number, p_value
 
 _ONE_PAGE = 40
 _P_VALUES = {"p", "p_holm", "p_fdr"}
-_LABELS = {"sentence_id", "k"}
-_FORMULA = r"^(?=\s*[=+\-@].)"
+# Significant digits. Labels and a paper's own figures stand as they are.
+_DIGITS: dict[object, int] = {"sentence_id": 15, "k": 15, "paper": 15, "ours": 5}
+_FORMULA = r"^(?=\s*[=+\-@]\s*\S)"
 _DEVANAGARI = regex.compile(r"\p{Script_Extensions=Devanagari}[\p{Devanagari}\u200c\u200d]*")
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "#$%&_{}"}
@@ -78,8 +79,8 @@ def _writer(column: pd.Series) -> Callable:
         return lambda true: "yes" if true else "no"
     if not is_numeric_dtype(column):
         return str
-    if column.name in _LABELS:
-        return "{:.15g}".format
+    if digits := _DIGITS.get(column.name):
+        return lambda x: f"{x:z.{digits}g}".replace("-", "−")
     if column.name in _P_VALUES:
         return p_value
     if column.dropna().mod(1).eq(0).all():

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Collection, Iterable
-from typing import Any
 
 import pandas as pd
 
 ALPHA = 0.05
+# Where no p is at hand, as in papers that give only t.
+CLEAR_T = 2
 MISSING = "–"
 
 
@@ -15,9 +16,8 @@ def fixed(x: float, digits: int = 2) -> str:
 
 
 def number(x: float) -> str:
-    """Two decimals, or as many more as give three significant digits, up to six."""
-    small = 0 < abs(x) < 1
-    return fixed(x, min(6, 2 - math.floor(math.log10(abs(x)))) if small else 2)
+    """Two decimals, or as many more as give three significant digits."""
+    return f"{x:#.3g}".replace("-", "−") if 0 < abs(x) < 1 else fixed(x)
 
 
 def p_value(p: float) -> str:
@@ -30,11 +30,6 @@ def p_value(p: float) -> str:
 def span(values: pd.Series) -> str:
     """As in "1.20 to 3.40"."""
     return " to ".join(dict.fromkeys([fixed(values.min()), fixed(values.max())]))
-
-
-def with_interval(row: Any, column: str) -> str:
-    lower, upper = number(row["lower"]), number(row["upper"])
-    return f"{number(row[column])} (95% interval {lower} to {upper})"
 
 
 def listed(items: Iterable[object], last: str = "and") -> str:
@@ -52,13 +47,18 @@ def at_widths(some: Collection[int], every: Collection[int]) -> str:
         return "".join(f" at k = {k}" for k in every)
     if len(some) == len(every):
         return f" at all {len(every)} values of k"
-    return f" at only {len(some)} of {len(every)} values of k ({listed(sorted(some))})"
+    return f" only at k = {listed(sorted(some))}, of the {len(every)} values tried"
 
 
 def with_models(family: str, variants: Collection[str]) -> str:
     """As in " with the parsers a and b"; empty for the nameless variant."""
     noun = {"lm": "model"}.get(family, family) + "s" * (len(variants) > 1)
-    return f" with the {noun} {listed(variants)}" if any(variants) else ""
+    return f" with the {noun} {listed(f'“{name}”' for name in variants)}" if any(variants) else ""
+
+
+def opened(models: str, rest: str) -> str:
+    """A sentence that starts with the phrase from `with_models`, if there is one."""
+    return f"W{models.removeprefix(' w')}, {rest}" if models else rest
 
 
 def unconverged(fits: pd.DataFrame, noun: str = "fit") -> list[str]:

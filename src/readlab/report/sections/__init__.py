@@ -28,7 +28,7 @@ BY_KIND: dict[str, Callable[[Analysed, Study], Section]] = {
 
 def result_sections(study: Study, papers: dict[str, Paper]) -> list[Section]:
     sections = []
-    for analysed in study.analyses:
+    for analysed in sorted(study.analyses, key=lambda analysed: _place(analysed, study)):
         labelled, notes = with_labels(analysed, papers.values())
         section = BY_KIND.get(analysed.settings["kind"], descriptive.listing)(labelled, study)
         section.blocks[:0] = notes
@@ -36,3 +36,13 @@ def result_sections(study: Study, papers: dict[str, Paper]) -> list[Section]:
     sections.append(accuracy(study))
     sections += [comparison(name, paper, study) for name, paper in papers.items()]
     return [section for section in [*sections, exclusions(study)] if section.blocks]
+
+
+def _place(analysed: Analysed, study: Study) -> tuple[int, bool]:
+    """By corpus. A regression that names no term to `report` gives way, if another one does."""
+    others = [other for other in study.analyses if other.corpus == analysed.corpus]
+    background = analysed.settings["kind"] == "regression" and not analysed.settings.get("report")
+    return (
+        list(study.texts).index(analysed.corpus),
+        background and any(other.settings.get("report") for other in others),
+    )

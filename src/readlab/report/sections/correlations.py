@@ -10,9 +10,9 @@ from readlab.report.study import Analysed, Study
 from readlab.report.wording import (
     ALPHA,
     counted,
+    fixed,
     listed,
     number,
-    with_interval,
     with_models,
 )
 
@@ -36,12 +36,17 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
     ceiling = named.loc[named["statistic"] == "ceiling", "mean"].max()
 
     target = f"readers' relative {analysed.settings['measure']}{analysed.at_main_width}"
-    section.findings = [f"These are mean Spearman correlations per sentence with {target}."]
+    section.proviso = (
+        f"These are means over sentences of Spearman's correlation with {target}, with 95% "
+        "intervals. Their sizes are compared without a test."
+    )
     for name in partial.index:
         section.findings.append(_correlation(name, spearman.loc[name], partial.loc[name]))
     section.findings += _controls(spearman["mean"].dropna())
     if pd.notna(ceiling):
-        section.findings.append(f"Readers' disagreement allows at most about {number(ceiling)}.")
+        section.findings.append(
+            f"The noise ceiling, from halves of the readers, is {fixed(ceiling)}."
+        )
     table = analysed.table.drop(columns="corpus")
     caption = (
         "Means over sentences, with 95% bootstrap intervals. n counts the sentences that have a "
@@ -50,7 +55,7 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
     )
     section.blocks = [
         _figure(spearman, partial, ceiling, target),
-        Table("correlations", caption, table, folded=len(table) > 20),
+        Table("correlations", caption, table),
     ]
     return section
 
@@ -58,16 +63,18 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
 def _correlation(name: str, plain: pd.Series, partial: pd.Series) -> str:
     if pd.isna(plain["mean"]):
         return f"{name} has no correlation in any sentence."
-    sentence = f"{name}: {with_interval(plain, 'mean')} in {counted(plain['n'], 'sentence')}"
-    if plain["undefined"]:
-        sentence += f", and undefined in {plain['undefined']:,.0f}"
+    sentence = f"{name} correlates with readers at {_mean(plain)}. Given length and frequency,"
     if pd.isna(partial["mean"]):
-        return f"{sentence}. Given length and frequency, it is undefined."
-    left = with_interval(partial, "mean")
+        return f"{sentence} the correlation is undefined."
     clear = partial["lower"] > 0 or partial["upper"] < 0
-    return f"{sentence}. Given length and frequency it is {left}" + (
-        "." if clear else ", not clearly other than 0."
-    )
+    return f"{sentence} {'it' if clear else 'nothing clear is left: it'} is {_mean(partial)}."
+
+
+def _mean(row: pd.Series) -> str:
+    mean, lower, upper = (fixed(row[name], 3) for name in ("mean", "lower", "upper"))
+    sentences = counted(row["n"] + row["undefined"], "sentence")
+    undefined = f"; undefined in {row['undefined']:,.0f} of {sentences}" if row["undefined"] else ""
+    return f"{mean} ({lower} to {upper}{undefined})"
 
 
 def _controls(means: pd.Series) -> list[str]:
@@ -75,9 +82,9 @@ def _controls(means: pd.Series) -> list[str]:
     sentences = []
     for control in means.index.intersection(list(_CONTROLS)):
         beaten = models.index[models < abs(means[control])]
-        sentence = f"{_CONTROLS[control]} alone correlates at {number(means[control])}"
+        sentence = f"{_CONTROLS[control]} alone correlates at {fixed(means[control], 3)}"
         if len(beaten):
-            whom = "every predictor above" if len(beaten) == len(models) else listed(beaten)
+            whom = "any model's predictor" if len(beaten) == len(models) else listed(beaten)
             sentence += f", more strongly than {whom}"
         sentences.append(f"{sentence}.")
     return sentences
@@ -109,17 +116,17 @@ def paired(analysed: Analysed, study: Study) -> Section:
     section = Section.of(analysed, "differences between correlations")
     if analysed.table.empty:
         return section
-    for variant, rows in analysed.by_variant(analysed.main_rows(analysed.table)):
+    for variant, rows in analysed.by_variant(analysed.main_rows(analysed.table)).items():
         where = with_models(analysed.family, [variant]) + analysed.at_main_width
         section.findings.append(
             f"In {(rows['p_holm'] < ALPHA).sum()} of {counted(len(rows), 'pair')} of predictors"
-            f"{where}, the correlations with readers differ (paired t tests over sentences, "
-            f"Holm-corrected p < {ALPHA})."
+            f"{where}, the correlations with readers clearly differ."
         )
         section.findings += _against_length(rows)
+    section.proviso = f"Clear means a Holm-corrected p < {ALPHA}, in paired t tests over sentences."
     table = analysed.table.drop(columns="corpus")
     caption = "The first predictor's correlation minus the second's, with 95% bootstrap intervals."
-    section.blocks = [Table("pairs", caption, table, folded=len(table) > 24)]
+    section.blocks = [Table("pairs", caption, table)]
     return section
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import ALPHA, at_widths, listed, number, span, with_models
+from readlab.report.wording import ALPHA, at_widths, opened, span, with_models
 
 _MOST_LEVELS = 30
 
@@ -21,13 +21,6 @@ def listing(analysed: Analysed, study: Study) -> Section:
 
 def word_correlations(analysed: Analysed, study: Study) -> Section:
     section = Section.of(analysed, "correlations over words")
-    for variant, rows in analysed.by_variant(analysed.main_rows(analysed.table)):
-        pairs = [
-            f"{row['x']} and {row['y']}, {'undefined' if np.isnan(row['r']) else number(row['r'])}"
-            for row in rows.to_dict("records")
-        ]
-        where = with_models(analysed.family, [variant]) + analysed.at_main_width
-        section.findings.append(f"Pearson's r over words{where}: {'; '.join(pairs)}.")
     section.blocks += _tables(analysed, "Pearson's r over n words")
     return section
 
@@ -35,7 +28,7 @@ def word_correlations(analysed: Analysed, study: Study) -> Section:
 def paired_test(analysed: Analysed, study: Study) -> Section:
     section = Section.of(analysed, "paired tests")
     factor, (first, second) = analysed.settings["factor"], analysed.settings["levels"]
-    for variant, own in analysed.by_variant(analysed.table):
+    for variant, own in analysed.by_variant(analysed.table).items():
         for value, rows in own.groupby("value", sort=False):
             clear = rows[rows["p"] < ALPHA]
             sides = {"higher": clear[clear["t"] > 0], "lower": clear[clear["t"] < 0]}
@@ -45,14 +38,11 @@ def paired_test(analysed: Analysed, study: Study) -> Section:
                 for side, tests in sides.items()
                 if len(tests)
             ]
-            section.findings.append(
-                f"Where {factor} is {first} rather than {second}, {value}"
-                f"{with_models(analysed.family, [variant])} is "
-                f"{listed(clauses) if clauses else 'not clearly different'}."
-            )
-    section.findings.append(
-        f"These are t tests, paired by {analysed.settings['by']}, at an uncorrected p < {ALPHA}."
-    )
+            verdict = " and ".join(clauses) or "not clearly different"
+            sentence = f"{value}, where {factor} is {first} rather than {second}, is {verdict}."
+            section.findings.append(opened(with_models(analysed.family, [variant]), sentence))
+    by = analysed.settings["by"]
+    section.proviso = f"These are t tests, paired by {by}, at an uncorrected p < {ALPHA}."
     section.blocks += _tables(analysed, "Differences with 95% intervals and uncorrected p")
     return section
 
@@ -64,7 +54,7 @@ def log_means(analysed: Analysed, study: Study) -> Section:
     levels = list(rows[by].unique())
     if 0 < len(levels) <= _MOST_LEVELS:
         figure, ((axes,),) = drawing.panels(1, 1, 2.2)
-        for place, (variant, own) in enumerate(analysed.by_variant(rows)):
+        for place, (variant, own) in enumerate(analysed.by_variant(rows).items()):
             x = own[by].map(levels.index) + 0.08 * place
             margin = 1.96 * own["sd"] / np.sqrt(own["n"])
             axes.vlines(
@@ -87,7 +77,7 @@ def log_means(analysed: Analysed, study: Study) -> Section:
 def _tables(analysed: Analysed, caption: str) -> list[Table]:
     table = analysed.table.drop(columns="corpus")
     main = analysed.main_rows(table)
-    tables = [Table("table", f"{caption}{analysed.at_main_width}.", main, folded=len(main) > 30)]
+    tables = [Table("table", f"{caption}{analysed.at_main_width}.", main)]
     if len(analysed.widths) > 1:
         tables.append(Table("every-k", f"{caption}, at every k.", table, folded=True))
     return tables

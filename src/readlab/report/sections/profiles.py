@@ -50,7 +50,7 @@ def _figure(
         axes.plot(
             x, groups[_HUMAN], color="black", marker="o", mfc="white", label="readers", **line
         )
-        for place, (variant, own) in enumerate(analysed.by_variant(rows)):
+        for place, (variant, own) in enumerate(analysed.by_variant(rows).items()):
             values = groups[by].merge(own, how="left")[predictor]
             axes.plot(x, values, label=variant or "predictor", **drawing.series(place), **line)
         axes.set_ylabel(predictor)
@@ -60,6 +60,7 @@ def _figure(
     labels = [" ".join(map(_label, row)) for row in groups[shown].to_numpy(object)]
     slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     crowded = len(labels) * max(map(len, labels)) > 90
+    figure.set_figheight(figure.get_figheight() + crowded * 0.04 * max(map(len, labels)))
     bottom.set_xticks(x.fillna(x.min() - 1), labels, **(slanted if crowded else {}))
     bottom.set_xlabel(listed(shown))
     caption += f"{analysed.at_main_width}."

@@ -10,17 +10,16 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from pydantic import Field, model_validator
 
-from readlab.errors import ReadlabError
+from readlab.errors import ReadlabError, unknown
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.sections.exclusions import counts
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import counted, fixed, listed, number
+from readlab.report.wording import CLEAR_T, listed, number, span
 from readlab.settings import Settings
 
 Cell = str | int | float
 _TESTS = ["statistic", "t"]
-_CRITICAL = 1.96
 
 
 class Published(Settings):
@@ -82,13 +81,22 @@ def comparison(name: str, paper: Paper, study: Study) -> Section:
         rows = side_by_side(published, study)
         if rows["ours"].isna().all():
             continue
-        section.findings.append(f"{published.title}: {_verdict(published, rows)}")
+        section.findings.append(f"{published.title}. {_verdict(published, rows)}")
         tests = rows[rows["figure"].isin(_TESTS)]
+        if len(tests):
+            section.proviso = (
+                f"Two t values agree if both are above {CLEAR_T}, below −{CLEAR_T} or between."
+            )
         if published.keys == ["k"] and len(tests) > 1:
             section.blocks.append(_against_width(str(place), published, tests))
-        chosen = "".join(f"{key} = {value}, " for key, value in published.where.items())
-        caption = f"{published.title} ({chosen}ours minus the paper's). {published.note}".strip()
-        section.blocks.append(Table(str(place), caption, rows, folded=len(rows) > 30))
+        chosen = "".join(f", {key} = {value}" for key, value in published.where.items())
+        caption = f"{published.title}{chosen}. {published.note}".strip()
+        rows = rows.iloc[rows["ours"].isna().argsort(kind="stable")]
+        section.blocks.append(Table(str(place), caption, rows))
+    if section.blocks:
+        section.blocks.insert(
+            0, "A difference is ours minus the paper's. A dash is not in this run."
+        )
     return section
 
 
@@ -101,6 +109,9 @@ def side_by_side(published: Published, study: Study) -> pd.DataFrame:
         keys = dict(zip(published.keys, row, strict=False))
         found = _row(ours, published.where | keys, published.title)
         for name, theirs in zip(published.values, row[len(keys) :], strict=True):
+            if found and not isinstance(found.get(name), int | float):
+                numbers = [column for column, x in found.items() if isinstance(x, int | float)]
+                raise unknown("column of numbers", name, numbers)
             value, unit = found.get(name, np.nan), published.convert.get(name)
             value = value * nats if unit else value
             value = math.exp(value) if unit == "probability" else value
@@ -136,50 +147,55 @@ def _row(tables: list[pd.DataFrame], wanted: dict[str, Any], title: str) -> dict
 
 
 def _verdict(published: Published, rows: pd.DataFrame) -> str:
-    usable = rows["ours"].notna() & rows.get("converged", True)
-    lacking = f" Ours is missing or did not converge for {(~usable).sum()} of {len(rows)} figures."
-    rows = rows[usable]
-    keys = [
-        rows[key].map(f"{key} = {{}}".format) if is_numeric_dtype(rows[key]) else rows[key]
-        for key in published.keys
+    missing, failed = rows["ours"].isna(), ~rows.get("converged", pd.Series(True, rows.index))
+    places = [
+        ", ".join(f"{key} = {x}" if isinstance(x, int) else str(x) for key, x in row.items())
+        for row in rows[published.keys].to_dict("records")
     ]
-    rows = rows.assign(place=[", ".join(map(str, names)) for names in zip(*keys, strict=True)])
-    tests = rows[rows["figure"].isin(_TESTS)]
+    usable = rows.assign(place=places)[~missing & ~failed]
+    # Intercepts would agree whatever the effects.
+    tests = usable[usable["figure"].isin(_TESTS) & ~usable["place"].str.contains("Intercept")]
     if len(tests):
-        sentence = _tests(tests)
+        sentences = [_tests(tests, published.keys)]
     else:
-        sentence = " ".join(_largest(own) for _, own in rows.groupby("figure", sort=False))
-    return sentence + lacking * (not usable.all())
+        sentences = [_largest(own) for _, own in usable.groupby("figure", sort=False)]
+    for count, why in [(missing.sum(), "is not in this run"), (failed.sum(), "did not converge")]:
+        sentences += [f"For {count} of {len(rows)} figures, ours {why}."] if count else []
+    return " ".join(sentences)
 
 
-def _tests(tests: pd.DataFrame) -> str:
-    paper, ours = (np.sign(tests[n]) * (tests[n].abs() > _CRITICAL) for n in ("paper", "ours"))
-    differing = [
-        f"{row['place']} (ours {fixed(row['ours'])}, the paper's {fixed(row['paper'])})"
-        for row in tests[paper != ours].to_dict("records")
-    ]
-    agreeing = f"{len(tests) - len(differing)} of {counted(len(tests), 't value')}"
-    sentence = f"{agreeing} lead to the paper's conclusion, judged by sign and |t| > {_CRITICAL}."
-    return f"{sentence} Not so: {'; '.join(differing)}." if differing else sentence
+def _tests(tests: pd.DataFrame, keys: list[str]) -> str:
+    paper, ours = (np.sign(tests[n]) * (tests[n].abs() > CLEAR_T) for n in ("paper", "ours"))
+    differing = tests[paper != ours]
+    if differing.empty:
+        return f"Our t agrees with the paper's in {len(tests)} of {len(tests)} cases."
+    if keys == ["k"]:
+        differing = differing.assign(place=f"k = {listed(differing['k'])}")
+    cases = "; ".join(
+        f"{place} (ours {span(own['ours'])}, the paper's {span(own['paper'])})"
+        for place, own in differing.groupby("place", sort=False)
+    )
+    return f"Our t disagrees with the paper's in {len(differing)} of {len(tests)} cases: {cases}."
 
 
 def _largest(rows: pd.DataFrame) -> str:
     row = rows.iloc[rows["difference"].abs().argmax()]
     if row["difference"] == 0:
-        return f"No difference in {row['figure']}."
+        return f"There is no difference in {row['figure']}."
     theirs = f"{row['paper']:g}".replace("-", "−")
     ours = f"{row['ours']:.0f}" if row["ours"] % 1 == 0 else number(row["ours"])
-    most = "the largest" if len(rows) > 1 else "the"
-    figures = f"ours {ours}, the paper's {theirs}"
-    return f"In {row['figure']}, {most} difference is at {row['place']} ({figures})."
+    figures = f"{row['place']}: ours {ours}, the paper's {theirs}"
+    size = f"{'at most ' * (len(rows) > 1)}{number(abs(row['difference'])).removesuffix('.00')}"
+    return f"The difference in {row['figure']} is {size} ({figures})."
 
 
 def _against_width(name: str, published: Published, tests: pd.DataFrame) -> Figure:
     figure, ((axes,),) = drawing.panels(1, 1, 1.8)
-    drawing.significance_band(axes)
-    drawing.points(axes, tests["k"], tests["ours"], tests, 0, label="ours")
-    axes.plot(tests["k"], tests["paper"], "kx--", label="the paper's")
-    drawing.width_axis(axes, tests["k"].tolist())
-    axes.set(xlabel="k", ylabel="t")
+    both = {
+        "ours": tests.assign(t=tests["ours"]),
+        "the paper's": tests[["k"]].assign(t=tests["paper"]),
+    }
+    drawing.along_widths(axes, sorted(tests["k"]), both, "t")
+    axes.set_ylabel("t")
     drawing.legend(figure)
-    return Figure(name, f"{published.title}. In the grey band, |t| < {_CRITICAL}.", figure)
+    return Figure(name, f"{published.title}. In the grey band, |t| < {CLEAR_T}.", figure)

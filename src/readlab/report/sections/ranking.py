@@ -18,14 +18,14 @@ def ranking(analysed: Analysed, study: Study) -> Section:
     marked = table.assign(
         name=table["predictor"] + table["looks_ahead"].map({True: "†", False: ""})
     )
-    for variant, own in analysed.by_variant(marked):
+    for variant, own in analysed.by_variant(marked).items():
         for measure, rows in own.groupby("measure", sort=False):
             subject = f"held-out {measure}{with_models(analysed.family, [variant])}"
             section.findings.append(_gains(analysed, rows, subject))
     ahead = " † sees later words, which a reader has not reached." * bool(
         table["looks_ahead"].any()
     )
-    section.findings.append(
+    section.proviso = (
         f"Gains are in nats per reading. Clear means a one-sided p < {ALPHA}, Holm-corrected over "
         f"the predictors of one ranking. The gains are not tested against each other.{ahead}"
     )
@@ -35,7 +35,7 @@ def ranking(analysed: Analysed, study: Study) -> Section:
     section.blocks = [
         f"Each predictor is added in turn to: {analysed.settings['formula']}",
         _figure(analysed, analysed.main_rows(marked), ahead),
-        Table("gains", "Gains in held-out log-likelihood.", table[columns], len(table) > 30),
+        Table("gains", "Gains in held-out log-likelihood.", table[columns]),
         Table("rows", "The rows that were fitted and dropped.", dropped, folded=True),
     ]
     return section
@@ -64,7 +64,7 @@ def _figure(analysed: Analysed, rows: pd.DataFrame, ahead: str) -> Figure:
     names, measures = list(rows.index.unique()), rows["measure"].unique()
     figure, grid = drawing.panels(1, len(measures), 0.4 + 0.24 * len(names), sharey=True)
     for axes, measure in zip(grid[0], measures, strict=True):
-        groups = dict(analysed.by_variant(rows[rows["measure"] == measure]))
+        groups = analysed.by_variant(rows[rows["measure"] == measure])
         drawing.intervals(axes, groups, names, "gain")
         axes.set(title=measure, xlabel="gain, nats per reading")
     drawing.legend(figure)

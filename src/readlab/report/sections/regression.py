@@ -1,6 +1,7 @@
 """A mixed model: its effects, how they change with k, and whether it fits."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from readlab.report.blocks import Figure, Section, Table
 from readlab.report.study import Analysed, Study
 from readlab.report.wording import (
     ALPHA,
+    CLEAR_T,
     at_widths,
     counted,
     listed,
+    opened,
     span,
     unconverged,
     with_models,
@@ -28,22 +31,20 @@ _VERDICTS = {
 
 
 def regression(analysed: Analysed, study: Study) -> Section:
-    section = Section.of(analysed, "mixed model")
-    binomial = analysed.settings.get("family") == "binomial"
-    statistic = "z" if binomial else "t"
-    table = analysed.table.rename(columns={"statistic": statistic})
-    labels = analysed.labels(table, "measure")
-    fits = table.drop_duplicates(labels)
+    section = Section.of(analysed, "regression")
+    table = analysed.table
     slopes = table[table["term"] != _INTERCEPT]
     terms = analysed.settings.get("report") or list(slopes["term"].unique())
+    fits = table.drop_duplicates(analysed.labels(table, "measure"))
 
-    section.findings = [line for term in terms for line in _effects(analysed, term, statistic)]
-    if terms:
-        tests = counted(table["term"].isin(terms).sum(), "test")
-        section.findings.append(f"Clear means p < {ALPHA}, uncorrected ({tests} here).")
+    section.findings = [line for term in terms for line in _effects(analysed, term)]
+    tests = counted(table["term"].isin(terms).sum(), "test")
+    section.proviso = f"Clear means p < {ALPHA}, uncorrected for the {tests} here."
+    if ahead := study.looking_ahead(analysed, terms):
+        section.proviso += f" Computed with words that a reader has not reached: {listed(ahead)}."
     section.warnings = unconverged(fits)
     if warned := fits.loc[fits["converged"] & ~fits["singular"], "warnings"].count():
-        section.warnings.append(f"With other warnings: {counted(warned, 'fit')}. See the fits.")
+        section.warnings.append(f"With other warnings: {counted(warned, 'fit')}.")
 
     section.blocks.append(f"Formula: {analysed.settings['formula']}")
     if scaled := analysed.settings.get("standardize"):
@@ -51,26 +52,31 @@ def regression(analysed: Analysed, study: Study) -> Section:
     if len(slopes):
         section.blocks.append(_coefficients(analysed, slopes))
     if terms and len(analysed.widths) > 1:
-        section.blocks.append(_against_width(analysed, terms, statistic))
-    columns = [*labels, "term", "estimate", "se", "lower", "upper", "df", statistic, "p"]
-    coefficients = table[[*columns, "converged"]]
-    facts = ["n", "converged", "singular", "criterion", "dropped", "warnings"]
-    caption = f"Coefficients{analysed.at_main_width}, with 95% intervals and uncorrected p."
-    main = analysed.main_rows(coefficients)
-    section.blocks.append(Table("coefficients", caption, main, folded=len(main) > 24))
-    if len(analysed.widths) > 1:
-        section.blocks.append(Table("every-k", "Coefficients at every k.", coefficients, True))
-    variances = analysed.details["variances"].drop(columns="corpus")
-    troubled = bool(section.warnings)
-    section.blocks += [
-        Table("fits", "The fits, and the rows they dropped.", fits[labels + facts], not troubled),
-        Table("variances", "Random effects.", variances, folded=True),
-        _residuals(analysed, binomial),
-    ]
+        section.blocks.append(_against_width(analysed, terms))
+    section.blocks += [*_tables(analysed, fits), _residuals(analysed)]
     return section
 
 
-def _effects(analysed: Analysed, term: str, statistic: str) -> list[str]:
+def _tables(analysed: Analysed, fits: pd.DataFrame) -> Iterator[Table]:
+    labels = analysed.labels(fits, "measure")
+    columns = [*labels, "term", "estimate", "se", "lower", "upper", "df", "statistic", "p"]
+    every = analysed.table[[*columns, "converged"]].rename(
+        columns={"statistic": analysed.statistic}
+    )
+    main = analysed.main_rows(every)
+    caption = f"Coefficients{analysed.at_main_width}, with 95% intervals and uncorrected p."
+    yield Table("coefficients", caption, main)
+    if len(analysed.widths) > 1:
+        yield Table("every-k", "Coefficients at every k.", every, folded=True)
+    if len(warned := fits.dropna(subset="warnings")):
+        yield Table("warnings", "The fits with warnings.", warned[[*labels, "warnings"]])
+    facts = fits[[*labels, "n", "converged", "singular", "criterion", "dropped"]]
+    yield Table("fits", "The fits, and the rows that they dropped.", facts, folded=len(fits) > 6)
+    variances = analysed.details["variances"].drop(columns="corpus")
+    yield Table("variances", "Variances of the random effects and residuals.", variances, True)
+
+
+def _effects(analysed: Analysed, term: str) -> list[str]:
     """A sentence for each group of models that agree about the term."""
     rows = analysed.table[analysed.table["term"] == term]
     verdict = np.select(
@@ -80,36 +86,37 @@ def _effects(analysed: Analysed, term: str, statistic: str) -> list[str]:
     )
     # The left side, since an effect on 1/time has the opposite sign of one on the time.
     response = rows["formula"].str.partition("~")[0].str.strip()
-    rows = rows.assign(verdict=verdict, response=response).sort_values(
-        "k" if analysed.widths else "term", kind="stable"
-    )
-    alike = defaultdict(dict)
-    for variant, own in analysed.by_variant(rows):
+    rows = rows.assign(verdict=verdict, response=response)
+    alike: dict[tuple, dict[str, pd.DataFrame]] = defaultdict(dict)
+    for variant, own in analysed.by_variant(rows).items():
         if len(own):
-            alike[tuple(own["response"] + own["verdict"])][variant] = own
+            outcomes = own.filter(["k", "response", "verdict"]).itertuples(index=False)
+            alike[tuple(outcomes)][variant] = own
     return [
-        f"{term}{with_models(analysed.family, group)} has "
-        f"{'; '.join(_clauses(pd.concat(group.values()), analysed.widths, statistic))}."
+        opened(
+            with_models(analysed.family, group),
+            f"{term} has {'; '.join(_clauses(analysed, pd.concat(group.values())))}.",
+        )
         for group in alike.values()
     ]
 
 
-def _clauses(rows: pd.DataFrame, widths: list[int], statistic: str) -> list[str]:
+def _clauses(analysed: Analysed, rows: pd.DataFrame) -> Iterator[str]:
     # Where a response has an effect at some k, "only" says that it has none at the others.
     clear = rows["verdict"].isin(["positive", "negative"]).groupby(rows["response"])
     rows = rows[(rows["verdict"] != "unclear") | ~clear.transform("any")]
-    clauses = []
     for verdict, phrase in _VERDICTS.items():
         alike = defaultdict(list)
         for _, own in rows[rows["verdict"] == verdict].groupby("response", sort=False):
-            alike[at_widths(set(own["k"]) if widths else [], widths)].append(own)
+            alike[at_widths(set(own.get("k", [])), analysed.widths)].append(own)
+        denied = phrase.startswith("no ")
         for where, tables in alike.items():
             own = pd.concat(tables)
-            responses = listed(own["response"].unique(), "or" if "no " in phrase else "and")
-            figures = f" ({statistic} = {span(own['statistic'])})" * (verdict != "untested")
-            where = where.replace("at all", "at any of the") if "no " in phrase else where
-            clauses.append(f"{phrase} {responses}{where}{figures}")
-    return clauses
+            responses = listed(own["response"].unique(), "or" if denied else "and")
+            if denied:
+                where = where.replace("at all", "at any of the").replace("only ", "")
+            figures = f" ({analysed.statistic} = {span(own['statistic'])})"
+            yield f"{phrase} {responses}{where}{figures * (verdict != 'untested')}"
 
 
 def _coefficients(analysed: Analysed, slopes: pd.DataFrame) -> Figure:
@@ -118,54 +125,51 @@ def _coefficients(analysed: Analysed, slopes: pd.DataFrame) -> Figure:
     height = 0.5 + len(terms) * (0.14 + 0.06 * len(analysed.variants))
     figure, grid = drawing.panels(1, len(measures), height, sharey=True)
     for axes, measure in zip(grid[0], measures, strict=True):
-        groups = dict(analysed.by_variant(rows[rows["measure"] == measure]))
+        groups = analysed.by_variant(rows[rows["measure"] == measure])
         drawing.intervals(axes, groups, terms, "estimate")
         axes.set(title=measure, xlabel="estimate")
     drawing.legend(figure)
     return Figure("coefficients", f"Estimates with 95% intervals{analysed.at_main_width}.", figure)
 
 
-def _against_width(analysed: Analysed, terms: list[str], statistic: str) -> Figure:
-    table = analysed.table.sort_values("k", kind="stable")
-    measures = analysed.table["measure"].unique()
+def _against_width(analysed: Analysed, terms: list[str]) -> Figure:
+    table, measures = analysed.table, analysed.table["measure"].unique()
     height = 1.9 if len(terms) == 1 else 1.2
     figure, grid = drawing.panels(len(terms), len(measures), height, sharex=True, sharey="row")
     for (row, column), axes in np.ndenumerate(grid):
         rows = table[(table["term"] == terms[row]) & (table["measure"] == measures[column])]
-        drawing.significance_band(axes)
-        for place, (variant, own) in enumerate(analysed.by_variant(rows)):
-            drawing.points(axes, own["k"], own["statistic"], own, place, label=variant)
-        drawing.width_axis(axes, analysed.widths)
-        axes.set(title=f"{terms[row]} on {measures[column]}", xlabel="k", ylabel=statistic)
+        drawing.along_widths(axes, analysed.widths, analysed.by_variant(rows), "statistic")
+        axes.set(title=f"{terms[row]} on {measures[column]}", ylabel=analysed.statistic)
         axes.label_outer()
     drawing.legend(figure)
-    caption = f"Each effect against the beam width k. In the grey band, |{statistic}| < 1.96."
-    return Figure("against-k", caption, figure)
+    band = f"In the grey band, |{analysed.statistic}| < {CLEAR_T}."
+    return Figure("against-k", f"Each effect against the beam width k. {band}", figure)
 
 
-def _residuals(analysed: Analysed, binomial: bool) -> Figure:
-    rows = analysed.main_rows(analysed.details["residuals"])
+def _residuals(analysed: Analysed) -> Figure:
+    rows = analysed.main_rows(analysed.details["residuals"]).drop(columns="k", errors="ignore")
     figure, ((quantiles, means, spreads),) = drawing.panels(1, 3, 1.9)
-    fits = rows.groupby(
-        analysed.labels(rows.drop(columns="k", errors="ignore"), "measure"), sort=False
-    )
-    for place, (names, own) in enumerate(fits):
-        look = drawing.series(place) | {"markersize": 2, "linewidth": 0.6}
+    for place, (names, own) in enumerate(
+        rows.groupby(analysed.labels(rows, "measure"), sort=False)
+    ):
+        look = drawing.series(place) | {"markersize": 2, "linestyle": ""}
         label = ", ".join(map(str, names))
         quantiles.plot(own["normal_quantile"], own["residual_quantile"], label=label, **look)
         means.plot(own["fitted"], own["residual_mean"], **look)
         spreads.plot(own["fitted"], own["residual_sd"], **look)
     ideal = {"color": drawing.GREY, "linewidth": 0.8, "linestyle": "--"}
     quantiles.axline((0, 0), slope=1, **ideal)
-    means.axhline(0, **ideal)
-    spreads.axhline(1, **ideal)
     quantiles.set(xlabel="normal quantile", ylabel="residual quantile")
-    means.set(xlabel="fitted value", ylabel="mean residual")
-    spreads.set(xlabel="fitted value", ylabel="SD of residuals")
+    for axes, level, label in [(means, 0, "mean residual"), (spreads, 1, "SD of residuals")]:
+        axes.axhline(level, **ideal)
+        # Without a least range, noise would fill the panel.
+        low, high = axes.get_ylim()
+        limits = (min(low, level - 0.5), max(high, level + 0.5))
+        axes.set(xlabel="fitted value", ylabel=label, ylim=limits)
     drawing.legend(figure)
     caption = (
         f"Standardized residuals{analysed.at_main_width}: against the normal distribution, and in "
         "equal groups by fitted value. A model that fits follows the dashed lines"
     )
-    ending = "; for a binomial model, only the middle panel's." if binomial else "."
+    ending = "; a binomial one, only that in the middle." if analysed.statistic == "z" else "."
     return Figure("residuals", caption + ending, figure)

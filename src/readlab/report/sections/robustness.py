@@ -16,7 +16,7 @@ def robustness(analysed: Analysed, study: Study) -> Section:
     settings, support = analysed.settings, analysed.details["support"].drop(columns="corpus")
     alpha = settings.get("alpha", ALPHA)
     claim = f"{settings['term']} has a {settings.get('expected', 'positive')} effect"
-    for variant, rows in analysed.by_variant(support):
+    for variant, rows in analysed.by_variant(support).items():
         total = rows.iloc[0]
         section.findings.append(
             f"That {claim}{with_models(analysed.family, [variant])} is supported by "
@@ -24,12 +24,13 @@ def robustness(analysed: Analysed, study: Study) -> Section:
             f"uncorrected p < {alpha}, by {total['supporting_fdr']} with the false discovery rate "
             f"controlled, and by {total['supporting_holm']} after Holm's correction. The opposite "
             f"is supported by {total['opposing_uncorrected']}, {total['opposing_fdr']} and "
-            f"{total['opposing_holm']}. The fits share their data, so they are no replications."
+            f"{total['opposing_holm']}."
         )
         never = rows[rows["supporting_uncorrected"] == 0].groupby("factor", sort=False)["level"]
         if total["supporting_uncorrected"] and len(never):
             places = "; ".join(f"{factor} is {listed(levels, 'or')}" for factor, levels in never)
             section.findings.append(f"No fit supports it where {places}.")
+    section.proviso = "The fits share their data, so they do not replicate each other."
     section.warnings = unconverged(analysed.table)
     section.blocks = [
         *(f"{name}: {formula}" for name, formula in settings["formulas"].items()),
@@ -59,8 +60,8 @@ def _grid(analysed: Analysed, alpha: float) -> Figure:
         mesh = _cells(axes, cells, reach)
         axes.set(title=f"{measures[column]}, {models[row]}", xlabel="k" * bool(analysed.widths))
         axes.label_outer()
-    statistic = "z" if analysed.settings.get("family") == "binomial" else "t"
-    figure.colorbar(mesh, ax=grid, label=statistic, shrink=0.5, aspect=30)
+    statistic = analysed.statistic
+    figure.colorbar(mesh, ax=grid, label=statistic, aspect=8 * height * len(models))
     caption = (
         f"The {statistic} of {analysed.settings['term']} in every fit: red is positive, and blue "
         f"negative. A small dot marks an uncorrected p < {alpha}, a large one that p after Holm's "

@@ -23,6 +23,7 @@ function shape(tag, attributes, ...children) {
 const folded = (text) => text.normalize("NFC").toLowerCase();
 const part = (table, values, sentence) =>
   values.slice(table.starts[sentence], table.starts[sentence + 1]);
+const brief = (x) => (x !== 0 && Math.abs(x) < 0.001 ? x.toExponential(0) : x);
 const colour = (hue, share) => `rgb(${hue.map((full) => 255 - (255 - full) * share)})`;
 
 // A few extreme words would leave all the others white.
@@ -45,14 +46,14 @@ function scale({ column, hue }) {
   const [low, high] = limits(column);
   const bar = element("span", "scale");
   bar.style.background = `linear-gradient(to right, white, ${colour(hue, 1)})`;
-  return element("span", "", `${column.name}: ${low} or less`, bar, `${high} or more`);
+  return element("span", "", `${column.group}, ${column.name}: ≤ ${low}`, bar, `≥ ${high}`);
 }
 
 function word(index, layers) {
   const text = element("bdi", "", corpus.words[index]);
   const values = layers.map((layer) => {
     const value = layer.column.values[index];
-    const cell = element("small", "", value ?? "none");
+    const cell = element("small", "", value === null ? "none" : brief(value));
     cell.dir = "ltr";
     cell.title = layer.column.name;
     cell.style.background = background(layer, value);
@@ -93,7 +94,8 @@ function tree(parse, sentence) {
     svg.append(shape("text", { x: x[i], y: base + 18, "font-size": 16 }, form));
     [tags[i], labels[i]].forEach((note, line) => {
       const place = { x: x[i], y: base + 33 + 12 * line, "font-size": 11, fill: "#555" };
-      if (note !== "_") svg.append(shape("text", place, note));
+      // An unlabelled parser calls every arc dep.
+      if (!["_", "dep"].includes(note)) svg.append(shape("text", place, note));
     });
   });
   return element("div", "wide", svg);
