@@ -128,9 +128,8 @@ def _text_columns(settings: dict[str, Any], corpus: Corpus) -> list[str]:
 
 
 def _read(path: Path, names: list[str]) -> pd.DataFrame:
-    return pd.read_csv(
-        path, dtype=dict.fromkeys(names, "str"), keep_default_na=False, na_values=[""]
-    )
+    types: dict[Any, Any] = {"k": "Int64"} | dict.fromkeys(names, "str")
+    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
 
 
 def _versions(params: dict[str, Any]) -> Iterator[tuple[str, str, str]]:

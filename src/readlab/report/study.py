@@ -37,7 +37,7 @@ class Analysed:
 
     @property
     def widths(self) -> list[int]:
-        return sorted(self.table["k"].unique().tolist()) if "k" in self.table else []
+        return sorted(self.table["k"].dropna().unique().tolist()) if "k" in self.table else []
 
     @property
     def statistic(self) -> str:

@@ -25,12 +25,11 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
     section = Section.of(analysed, "correlations with reading times")
     rows = analysed.main_rows(analysed.table)
     of_models = ~rows["predictor"].isin([*_CONTROLS, "readers"])
-    # The controls and the ceiling are repeated for each model.
-    shared = rows[~of_models].drop_duplicates(["predictor", "statistic", "mean"])
     names = rows["predictor"].copy()
     if analysed.variants:
         names[of_models] += " (" + rows.loc[of_models, analysed.family] + ")"
-    named = pd.concat([rows[of_models], shared]).assign(name=names)
+    # The controls and the ceiling are repeated for each model.
+    named = pd.concat([rows[of_models], rows[~of_models]]).assign(name=names)
     named = named.drop_duplicates(["name", "statistic"])
     spearman, partial = (named[named["statistic"] == s].set_index("name") for s in _PANELS)
     ceiling = named.loc[named["statistic"] == "ceiling", "mean"].max()

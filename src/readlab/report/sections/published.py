@@ -137,7 +137,9 @@ def _row(tables: list[pd.DataFrame], wanted: dict[str, Any], title: str) -> dict
                 table[key] == (value if is_numeric_dtype(table[key]) else str(value))
                 for key, value in wanted.items()
             ]
-            found += table[np.all(same, axis=0)].to_dict("records")
+            found += table[
+                pd.concat(same, axis="columns").fillna(False).all(axis="columns")
+            ].to_dict("records")
     if len(found) > 1:
         raise ReadlabError(
             f"In the published {title!r}, {wanted} fits {len(found)} rows of the results. "

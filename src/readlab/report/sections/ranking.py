@@ -7,7 +7,15 @@ import pandas as pd
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import ALPHA, at_widths, listed, number, unconverged, with_models
+from readlab.report.wording import (
+    ALPHA,
+    at_widths,
+    counted,
+    listed,
+    number,
+    unconverged,
+    with_models,
+)
 
 _COLUMNS = ["rank", "predictor", "looks_ahead", "gain", "lower", "upper", "p", "p_holm", "p_fdr"]
 
@@ -32,8 +40,10 @@ def ranking(analysed: Analysed, study: Study) -> Section:
     section.warnings = unconverged(table, "comparison")
     columns = [*analysed.labels(table, "measure"), *_COLUMNS, "n", "converged", "singular"]
     dropped = table[[*analysed.labels(table, "measure"), "n", "dropped"]].drop_duplicates()
+    lags = analysed.settings.get("spillover")
+    spillover = f", with its values on the previous {counted(lags, 'word')}," if lags else ""
     section.blocks = [
-        f"Each predictor is added in turn to: {analysed.settings['formula']}",
+        f"Each predictor{spillover} is added in turn to: {analysed.settings['formula']}",
         _figure(analysed, analysed.main_rows(marked), ahead),
         Table("gains", "Gains in held-out log-likelihood.", table[columns]),
         Table("rows", "The rows that were fitted and dropped.", dropped, folded=True),

@@ -169,7 +169,8 @@ def _residuals(analysed: Analysed) -> Figure:
     drawing.legend(figure)
     caption = (
         f"Standardized residuals{analysed.at_main_width}: against the normal distribution, and in "
-        "equal groups by fitted value. A model that fits follows the dashed lines"
+        "equal groups by fitted value. A model that fits follows the dashed lines, though random "
+        "effects for small groups tilt the middle panel."
     )
-    ending = "; a binomial one, only that in the middle." if analysed.statistic == "z" else "."
+    ending = " A binomial model need follow only that one." * (analysed.statistic == "z")
     return Figure("residuals", caption + ending, figure)

@@ -50,7 +50,9 @@ def _grid(analysed: Analysed, alpha: float) -> Figure:
         [~table["converged"], table["p_holm"] < alpha, table["p"] < alpha], ["x", "o", "."], ""
     )
     usable = table["statistic"].where(table["converged"])
-    table = table.assign(name=names, mark=marks, usable=usable, k=table.get("k", ""))
+    # A variant that does not depend on k is fitted once, and has a column of its own.
+    widths = table["k"].fillna(0) if analysed.widths else 0
+    table = table.assign(name=names, mark=marks, usable=usable, k=widths)
     models, measures = table["model"].unique(), table["measure"].unique()
     height = 0.4 + 0.17 * names.nunique()
     figure, grid = drawing.panels(len(models), len(measures), height, sharex=True, sharey=True)
@@ -58,14 +60,14 @@ def _grid(analysed: Analysed, alpha: float) -> Figure:
     for (row, column), axes in np.ndenumerate(grid):
         cells = table[(table["model"] == models[row]) & (table["measure"] == measures[column])]
         mesh = _cells(axes, cells, reach)
-        axes.set(title=f"{measures[column]}, {models[row]}", xlabel="k" * bool(analysed.widths))
+        axes.set(title=f"{measures[column]}, {models[row]}", xlabel="k")
         axes.label_outer()
     statistic = analysed.statistic
     figure.colorbar(mesh, ax=grid, label=statistic, aspect=8 * height * len(models))
     caption = (
         f"The {statistic} of {analysed.settings['term']} in every fit: red is positive, and blue "
         f"negative. A small dot marks an uncorrected p < {alpha}, a large one that p after Holm's "
-        "correction, and a cross a fit that did not converge."
+        "correction, and a cross a fit that did not converge. Grey has no value."
     )
     return Figure("grid", caption, figure)
 
@@ -81,7 +83,7 @@ def _cells(axes: Axes, cells: pd.DataFrame, reach: float) -> QuadMesh:
         at = (cells["mark"] == mark).to_numpy()
         edge = "black" if mark == "x" else "white"
         axes.plot(x[at] + 0.5, y[at] + 0.5, mark, color="black", ms=size, mec=edge, mew=0.5)
-    axes.set_xticks(np.arange(len(widths)) + 0.5, list(map(str, widths)), fontsize=7)
+    axes.set_xticks(np.arange(len(widths)) + 0.5, [str(k or "any") for k in widths], fontsize=7)
     axes.set_yticks(np.arange(len(names)) + 0.5, list(names), fontsize=7)
-    axes.set_ylim(len(names), 0)
+    axes.set(ylim=(len(names), 0), facecolor="#CCCCCC")
     return mesh

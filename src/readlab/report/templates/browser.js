@@ -117,7 +117,7 @@ function show() {
   byId("shown").replaceChildren(...sentences);
   byId("scales").replaceChildren(...layers.map(scale));
   byId("place").textContent = found.length
-    ? `${start + 1} to ${start + sentences.length} of ${found.length} sentences`
+    ? `Sentences ${start + 1} to ${start + sentences.length} of ${found.length}`
     : "No sentence has that.";
   byId("previous").disabled = start === 0;
   byId("next").disabled = start + PAGE >= found.length;

@@ -1,0 +1,114 @@
+import math
+from contextlib import chdir
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from readlab.pipeline.project import read_params
+from readlab.pipeline.reported import read_study
+from readlab.report.sections import BY_KIND
+from readlab.report.sections.published import Published, side_by_side
+
+
+@pytest.fixture(scope="module")
+def study(finished):
+    with chdir(finished):
+        return read_study(read_params())
+
+
+@pytest.fixture
+def said(study):
+    """The opening words about an analysis, once the rows that `where` picks have these values."""
+
+    def say(name, where="corpus == 'odd'", **values):
+        (analysed,) = (each for each in study.analyses if each.name == name)
+        table = analysed.table.copy()
+        for column, value in values.items():
+            table.loc[table.eval(where), column] = value
+        section = BY_KIND[analysed.settings["kind"]](replace(analysed, table=table), study)
+        return " ".join([*section.findings, section.proviso, *section.warnings])
+
+    return say
+
+
+def test_a_simulated_effect_is_found_and_an_absent_one_is_not(said):
+    text = said("effects")
+    assert "“one”, size has a positive effect on log(TRT) at all 2 values of k" in text
+    assert "surprisal has no clear effect on log(TRT) at any of the 2 values of k" in text
+    assert "uncorrected for the 4 tests" in text
+    assert "a reader has not reached: surprisal (one)." in text
+
+
+def test_an_effect_at_some_widths_is_said_to_hold_only_there(said):
+    text = said("effects", "k == 1", p=0.05)
+    assert "size has a positive effect on log(TRT) only at k = 3, of the 2 values tried" in text
+
+
+def test_an_effect_that_changes_its_sign_is_given_with_both(said):
+    text = said("effects", "k == 1", estimate=-1.0, statistic=-9.0)
+    assert (
+        "; a negative effect on log(TRT) only at k = 1, of the 2 values tried (t = −9.00)" in text
+    )
+
+
+def test_no_claim_rests_on_a_fit_that_did_not_converge(said):
+    text = said("effects", converged=False)
+    assert "effect on" not in text
+    assert "Did not converge: 2 of 2 fits" in text
+    text = said("ranking", converged=False)
+    assert "none of the predictors. No usable test: size and saliency_2†." in text
+
+
+def test_singular_fits_and_other_warnings_reach_the_opening(said):
+    assert "Singular: 1 of 2 fits" in said("effects", "k == 1", singular=True)
+    assert "other warnings: 2 fits" in said("effects", warnings="Dropped a term.")
+
+
+def test_a_ranking_claims_only_gains_that_survive_correction(said):
+    assert "clearly better with size (gain" in said("ranking")
+    assert "none of the predictors" in said("ranking", p=0.02, p_holm=0.06)
+
+
+def test_word_length_is_said_to_beat_a_model_only_if_it_does(said):
+    beats = "more strongly than any model's predictor. Word frequency"
+    assert beats in said("importance")
+    assert beats not in said("importance", "predictor == 'saliency'", mean=0.999)
+    assert "higher than that of saliency_2" in said("paired")
+    assert "lower than that of saliency_2" in said("paired", pair="saliency_2-word_length")
+    assert "not clearly different from that of saliency_2" in said("paired", p_holm=0.2)
+
+
+def test_undefined_correlations_are_said_to_be_so(said):
+    assert "has no correlation in any sentence" in said("importance", mean=math.nan)
+
+
+def test_a_paired_test_gives_its_direction(said):
+    assert "is a rather than b, is lower at all 2" in said("ends", t=-3.0, p=0.01)
+    assert "is not clearly different" in said("ends", t=math.nan, p=math.nan)
+
+
+def test_a_grid_counts_its_support_and_says_where_there_is_none(study):
+    (grid,) = (each for each in study.analyses if each.name == "grid")
+    support = grid.details["support"].assign(supporting_fdr=2, supporting_holm=1)
+    support.loc[support["level"] == "surprisal_one", "supporting_uncorrected"] = 0
+    section = BY_KIND["robustness"](replace(grid, details={"support": support}), study)
+    supporting = grid.table.eval("estimate > 0 and p < 0.05").sum()
+    assert f"by {supporting} of 3 fits at an uncorrected p < 0.05, by 2 with" in section.findings[0]
+    assert "by 1 after Holm's" in section.findings[0]
+    assert section.findings[1] == "No fit supports it where variant is surprisal_one."
+
+
+@pytest.mark.parametrize(("unit", "expected"), [("bits", 0.25), ("nats", math.exp(-2))])
+def test_ours_are_converted_to_the_papers_unit(study, unit, expected):
+    analysed = replace(study.analyses[0], table=pd.DataFrame({"k": [1], "log_p": [-2.0]}))
+    study = replace(study, analyses=[analysed], configuration={"beam": {"unit": unit}})
+    published = Published(
+        title="",
+        analysis=analysed.name,
+        keys=["k"],
+        values=["log_p"],
+        rows=[[1, 0.5]],
+        convert={"log_p": "probability"},
+    )
+    assert side_by_side(published, study)["ours"].item() == pytest.approx(expected)
