@@ -86,6 +86,13 @@ def test_a_stimulus_under_another_name_is_not_left_out_as_practice(name, words):
         )
 
 
+def test_practice_is_left_out_even_if_a_stimulus_was_not_read():
+    table = readings({None: "Try this.", 9: "And this.", 2: "She sat."})
+    sentences = stimuli({1: "He ran.", 2: "She sat."})
+    corpus, _ = readlab.load_study(table, sentences, exclude={"other_sentences": True})
+    assert corpus.joined()["word"].tolist() == ["She", "sat."]
+
+
 @pytest.mark.parametrize("skips", [[], [0]])
 def test_one_sentence_of_the_right_length_confirms_no_positions(skips):
     table = readings(dict.fromkeys([1, 2, 3], "x x x")).drop(columns="word", index=skips)

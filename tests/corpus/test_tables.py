@@ -85,7 +85,8 @@ def test_a_quoted_word_among_bare_ones_keeps_its_marks(saved):
 
 
 def test_r_escapes_a_quotation_mark_with_a_backslash(saved):
-    assert read_table(saved('"word"\t"n"\n"\\"Yes"\t1\n'))["word"].tolist() == ['"Yes']
+    table = read_table(saved('"word"\t"n"\n"\\"Yes"\t1\n"a\\b"\t2\n'))
+    assert table["word"].tolist() == ['"Yes', "a\\b"]
 
 
 def test_a_line_is_counted_even_within_a_cell(saved):
@@ -129,8 +130,8 @@ def test_a_failed_write_leaves_the_old_file(saved):
 
 
 def test_items_that_would_be_equal_as_numbers_stay_apart(saved):
-    table = read_table(saved("item,x\n1.1,1.50\n1.10,2.5\n"))
-    assert table.to_dict("list") == {"item": ["1.1", "1.10"], "x": [1.5, 2.5]}
+    table = read_table(saved("item,x\n1.1,2.50\n1.10,2.5\n"))
+    assert table.to_dict("list") == {"item": ["1.1", "1.10"], "x": [2.5, 2.5]}
 
 
 def test_a_table_saved_as_txt_is_not_taken_for_prose(saved):

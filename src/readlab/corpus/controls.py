@@ -127,7 +127,7 @@ def _counted_frequencies(words: pd.DataFrame, reference: pd.DataFrame) -> dict[s
     text = words["word"].to_numpy()
     for rows in sentence_rows(words):
         last = _SENTENCE_START
-        for row in rows:
+        for row in rows.tolist():
             if forms := counted(text[row]):
                 single[row] = fmean(map(of_word, forms))
                 paired[row] = fmean(map(of_pair, pairwise([last, *forms])))

@@ -71,7 +71,7 @@ def time_columns(readings: pd.DataFrame) -> list[str]:
 def cut_offs(readings: pd.DataFrame, settings: ExcludeSettings) -> dict[str, tuple[float, float]]:
     """The shortest and longest time to keep, for each measure that has them."""
     bounds = dict.fromkeys(time_columns(readings) if "all" in settings.times else [], "all")
-    bounds |= {column_named(readings, key): key for key in settings.times if key != "all"}
+    bounds |= {column_named(readings.columns, key): key for key in settings.times if key != "all"}
     return {
         name: (settings.times[key][0] or 0, settings.times[key][1] or math.inf)
         for name, key in bounds.items()

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,8 @@ def with_numbers(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         if not pd.api.types.is_numeric_dtype(column := table[name]):
             cells = column.astype("str")
             strays = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()
-            row = int(np.argmax(cells.notna() & (strays | ~(strays & cells.notna()).any())))
+            strays &= cells.notna()
+            row = int(np.argmax(strays if strays.any() else cells.notna()))
             where = f"{place(table, row)}: " if is_located(table) else ""
             example = cells.iloc[row] if len(cells) else ""
             raise ReadlabError(
@@ -102,8 +104,8 @@ def located(table: pd.DataFrame, source: str, lines: Iterable[int] | None = None
     `source` reads like "times.csv, line". By default the rows count from 1.
     """
     numbers = np.arange(1, len(table) + 1) if lines is None else np.asarray(lines, dtype=int)
-    levels = [[source], pd.RangeIndex(numbers.max(initial=0) + 1)]
-    codes = [np.zeros(len(table), np.int8), numbers]
+    levels: list[Any] = [[source], pd.RangeIndex(numbers.max(initial=0) + 1)]
+    codes: list[Any] = [np.zeros(len(table), np.int8), numbers]
     return table.set_axis(pd.MultiIndex(levels, codes, names=_PLACE, verify_integrity=False))
 
 

@@ -15,7 +15,7 @@ from readlab.corpus.tables.cells import Cells
 from readlab.corpus.words import located, refuse_rows
 from readlab.errors import ReadlabError
 
-_USUAL = {"reader": ("reader", "participant", "subject", "subj")}
+_USUAL: dict[str, tuple[str, ...]] = {"reader": ("reader", "participant", "subject", "subj")}
 
 
 @dataclass(frozen=True)

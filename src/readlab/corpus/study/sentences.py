@@ -1,7 +1,7 @@
 """Which sentence or text each reading is of: by its identifiers, or by its trial's words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -63,25 +63,24 @@ def by_identifiers(
     theirs = joined_labels(screens.first_words, names)
     screen = pd.Index(theirs).get_indexer(pd.Index(own))
 
-    def refuse(bad: np.ndarray, advice: Callable[[int], str]) -> None:
-        def fault(row: int) -> str:
-            named = f"{'-'.join(names)} {own.iloc[group[row]]}"
-            return f"has the {named}, which the stimuli lack. {advice(group[row])}"
-
-        refuse_rows(readings, "readings", (bad & (screen < 0))[group], fault)
-
     # A stimulus that no one seems to have read may go by another name in the readings.
+    meant = pd.Series(None, own.index, dtype=object)
     unread = np.setdiff1d(np.arange(len(theirs)), screen)
     if len(unread) and (screen < 0).any():
         clues = [(_loosely(own), _loosely(theirs))]
         if "word" in readings:
             clues.append((_group_texts(readings, group), screens.texts()))
         for of_readings, of_stimuli in clues:
-            meant = dict(zip(of_stimuli[unread], theirs.iloc[unread], strict=True))
-            guess = of_readings.map(meant)
-            refuse(guess.notna(), lambda at, guess=guess: _RENAMED.format(guess[at]))  # type: ignore[misc]
-    if not allow_others:
-        refuse(screen < 0, lambda _: _OTHERS_ADVICE)
+            guess = of_readings.map(dict(zip(of_stimuli[unread], theirs.iloc[unread], strict=True)))
+            meant = meant.where(meant.notna(), guess.to_numpy())
+    renamed = meant.notna().to_numpy()
+
+    def fault(row: int) -> str:
+        at = group[row]
+        advice = _RENAMED.format(meant.iloc[at]) if renamed[at] else _OTHERS_ADVICE
+        return f"has the {'-'.join(names)} {own.iloc[at]}, which the stimuli lack. {advice}"
+
+    refuse_rows(readings, "readings", ((screen < 0) & (renamed | (not allow_others)))[group], fault)
     if "word" not in readings and screens.by not in names:
         _refuse_namesakes(readings, names)
     return screen[group]
@@ -100,7 +99,7 @@ def _group_texts(readings: pd.DataFrame, group: np.ndarray) -> pd.Index:
 
 def _refuse_namesakes(readings: pd.DataFrame, names: list[str]) -> None:
     """Fillers often share their numbers with the items, and here no words would show it."""
-    for name in readings.columns.intersection(DESIGN).difference(names):
+    for name in readings.columns.intersection(list(DESIGN)).difference(names):
         refuse_rows(
             readings,
             "readings",
@@ -168,7 +167,7 @@ def by_words(
     twin = f"has an earlier sentence's words, so words cannot identify it. {_ID_ADVICE}"
     refuse_rows(screens.first_words, "stimuli", texts.duplicated(), twin)
     screen = texts.get_indexer(trials.texts)
-    known = {_letters(text): number for number, text in enumerate(texts)}
+    known: dict[Sequence[str], int] = {_letters(text): number for number, text in enumerate(texts)}
     for text in trials.texts[screen < 0].unique():
         nearest = get_close_matches(_letters(text), known, n=1, cutoff=_ALIKE)
         if not (exclude.other_words if nearest else exclude.other_sentences):

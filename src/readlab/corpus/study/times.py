@@ -90,7 +90,7 @@ def _refuse_longer(readings: pd.DataFrame, part: str, whole: str) -> None:
 
 def _without_later_passes(readings: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     skipped = readings["skipped"].eq(1).fillna(False).to_numpy(bool)
-    for name in readings.columns.intersection(FIRST_PASS):
+    for name in readings.columns.intersection(list(FIRST_PASS)):
         values = readings[name].astype(float)
         given = values.notna() if name in EVENTS else values > 0
         if (given & skipped).any():

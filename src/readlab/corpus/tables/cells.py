@@ -122,10 +122,11 @@ def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:
 
 def _are_names(cells: pd.Series, numbers: pd.Series) -> bool:
     """Whether decimals number things, as with the distinct items 1.1 and 1.10."""
-    fractions = numbers[numbers.mod(1) > 0]
     if re.fullmatch(r"sentence.id", str(cells.name), re.IGNORECASE):
-        return len(fractions) > 0
-    return _all_match(cells, r"\d+\.\d{1,3}") and not fractions.is_unique
+        return bool(numbers.mod(1).gt(0).any())
+    if not _all_match(cells, r"\d+\.\d{1,3}"):
+        return False
+    return bool((cells[cells.str.endswith(".1")] + "0").isin(cells).any())
 
 
 def _all_match(cells: pd.Series, pattern: str) -> bool:

@@ -28,20 +28,18 @@ _R_HEADER = re.compile(r'"[^"]*"( "[^"]*")+|[\w.]+( [\w.]+){2,}')
 def read_delimited(path: Path, encoding: str | None) -> Cells:
     """The cells below the header."""
     text = read_text(path, encoding).rstrip("\n") + "\n"
+    if text.startswith('"'):
+        # R's write.table quotes its header, and puts a backslash before a word's quotation mark.
+        text = text.replace('\\"', '""')
     sample = text[: SAMPLE_ROWS * 10_000].split("\n")[:SAMPLE_ROWS]
     delimiter = _delimiter(sample)
-    # R's write.table quotes its header, and puts a backslash before a quotation mark in a word.
-    escape = "\\" if text.startswith('"') and '\\"' in text else None
-    quote = None if delimiter == "\t" and not escape and _quotes_are_text(text, sample) else '"'
+    quote = None if delimiter == "\t" and _quotes_are_text(text, sample) else '"'
     header_line, names = find_header(
-        [
-            next(csv.reader([line], delimiter=delimiter, quotechar=quote, escapechar=escape))
-            for line in sample
-        ]
+        [next(csv.reader([line], delimiter=delimiter, quotechar=quote)) for line in sample]
     )
     if quote and '"' in text and '"' not in sample[header_line - 1]:
         _refuse_half_quoted(text, delimiter, sum(len(line) + 1 for line in sample[:header_line]))
-    dialect = {"delimiter": delimiter, "quote_char": quote or False, "escape_char": escape or False}
+    dialect = {"delimiter": delimiter, "quote_char": quote or False}
     cells, lines = _parsed(text, header_line, len(names), dialect)
     del text
     trimmed = pa.table(list(map(pc.utf8_trim_whitespace, cells.columns)), cells.column_names)
@@ -112,7 +110,7 @@ def _delimiter(sample: list[str]) -> str:
     if lines and _SENTENCES_HEADER.fullmatch(lines[0].strip()):
         return "\t"
     if lines and _R_HEADER.fullmatch(lines[0]):
-        header, *rows = (len(next(csv.reader([x], delimiter=" ", escapechar="\\"))) for x in lines)
+        header, *rows = (len(next(csv.reader([x], delimiter=" "))) for x in lines)
         if set(rows) in ({header}, {header + 1}):
             return " "
     # A bar that the header lacks marks regions within a sentence.

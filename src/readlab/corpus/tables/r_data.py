@@ -16,7 +16,7 @@ from readlab.errors import ReadlabError
 
 def read_r_data(path: Path, encoding: str | None, name: str | None) -> pd.DataFrame:
     """The file's only data frame, or the one of this name. Factors keep their levels' order."""
-    constructors = dict.fromkeys(["factor", "ordered"], _factor) | {"data.frame": _Frame}
+    constructors: dict[Any, Any] = {"factor": _factor, "ordered": _factor, "data.frame": _Frame}
     try:
         # rdata warns of each class that it reads as its base class, such as a tibble.
         with warnings.catch_warnings(action="ignore"):
@@ -77,7 +77,7 @@ def _column(name: str, values: Any) -> pd.Series:
     if column.dtype.kind == "b":
         return column.astype("boolean").mask(missing) if missing.any() else column
     if column.dtype.kind in "if":
-        return column.astype(column.dtype.kind + "8").mask(missing | column.isna())
+        return column.astype(np.dtype(column.dtype.kind + "8")).mask(missing | column.isna())
     if any(isinstance(value, bytes) for value in column):
         raise ReadlabError(
             f"the text in {name} is not UTF-8. Name its code page, as in `encoding: cp1252` or "

@@ -48,8 +48,8 @@ def read_workbook(path: Path, sheet: str | None) -> Cells:
     # An item's number is often merged down the rows of its conditions.
     for (start, column), (end, _) in used.merged_cell_ranges if has_merges else []:
         if 0 <= start + 1 - first < len(cells) and 0 <= column - left < len(names):
-            merged = cells.iloc[start + 1 - first : end + 2 - first]
-            cells.loc[merged.index, column - left] = merged.iloc[0, column - left]
+            merged = slice(start + 1 - first, end + 2 - first)
+            cells.iloc[merged, column - left] = rows[header + merged.start][column - left]
     source = f"{path}, sheet {used.name}, row" if sheet else f"{path}, row"
     return Cells(named(located(cells, source, range(first, first + len(cells))), names), ",")
 
