@@ -91,10 +91,9 @@ def test_a_paired_test_gives_its_direction(said):
 def test_a_grid_counts_its_support_and_says_where_there_is_none(study):
     (grid,) = (each for each in study.analyses if each.name == "grid")
     support = grid.details["support"].assign(supporting_fdr=2, supporting_holm=1)
-    support.loc[support["level"] == "surprisal_one", "supporting_uncorrected"] = 0
+    support["supporting_uncorrected"] = 3 * (support["level"] != "surprisal_one")
     section = BY_KIND["robustness"](replace(grid, details={"support": support}), study)
-    supporting = grid.table.eval("estimate > 0 and p < 0.05").sum()
-    assert f"by {supporting} of 3 fits at an uncorrected p < 0.05, by 2 with" in section.findings[0]
+    assert "by 3 of 3 fits at an uncorrected p < 0.05, by 2 with" in section.findings[0]
     assert "by 1 after Holm's" in section.findings[0]
     assert section.findings[1] == "No fit supports it where variant is surprisal_one."
 

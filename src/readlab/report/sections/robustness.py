@@ -28,7 +28,9 @@ def robustness(analysed: Analysed, study: Study) -> Section:
         )
         never = rows[rows["supporting_uncorrected"] == 0].groupby("factor", sort=False)["level"]
         if total["supporting_uncorrected"] and len(never):
-            places = "; ".join(f"{factor} is {listed(levels, 'or')}" for factor, levels in never)
+            places = ", nor where ".join(
+                f"{factor} is {listed(levels, 'or')}" for factor, levels in never
+            )
             section.findings.append(f"No fit supports it where {places}.")
     section.proviso = "The fits share their data, so they do not replicate each other."
     section.warnings = unconverged(analysed.table)
