@@ -38,6 +38,11 @@ def test_a_region_has_the_mean_frequency_of_its_words():
     assert readlab.controls(words, language="en")["word_frequency"][0] == pytest.approx(mean)
 
 
+def test_punctuation_alone_has_no_frequency():
+    table = readlab.controls(["owls , hoot"], language="en")
+    assert table["word_frequency"].isna().tolist() == [False, True, False]
+
+
 def test_a_users_own_column_is_kept():
     table = readlab.controls(as_words(["a bb"]).assign(Word_Length=[7, 8]))
     assert table["Word_Length"].tolist() == [7, 8]

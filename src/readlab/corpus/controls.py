@@ -44,7 +44,9 @@ def controls(
     if counts_from is not None:
         columns |= _counted_frequencies(words, as_words(counts_from))
     if language is not None:
-        columns["word_frequency"] = word_frequency(words["word"], language)
+        # wordfreq would give a lone comma the value of the rarest word.
+        is_mark = words["word"].map({w: not _forms(w, str) for w in words["word"].unique()})
+        columns["word_frequency"] = word_frequency(words["word"], language).mask(is_mark)
     for name in words.columns:
         if columns.pop(str(name).casefold(), None) is not None:
             refuse_sentence_column(words, name)

@@ -1,6 +1,7 @@
 """Finding a study's faults before any long work."""
 
 import fnmatch
+import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from readlab.corpus.words import as_words, plain, with_columns
 from readlab.errors import ReadlabError, unknown
 from readlab.pipeline.schema import Configuration
 
+log = logging.getLogger(__name__)
+
 # What the stage `parse` writes for each word.
 PARSER_COLUMNS = [
     *("surprisal", "retrieval", "parse_time", "integration", "storage", "entropy"),
@@ -30,6 +33,9 @@ def check_study(configuration: Configuration, corpora: Mapping[str, Corpus]) -> 
         for path in (treebank.train, treebank.test):
             if not Path(path).exists():
                 raise ReadlabError(f"treebank: There is no {path}.")
+    for family in ("parser", "lm"):
+        if configuration.analysis[family] and not getattr(configuration, family):
+            log.warning("analysis.%s does not run, since `%s` lists no model.", family, family)
     for name, corpus in corpora.items():
         for place, text in _texts_read(configuration, name):
             try:
