@@ -71,7 +71,7 @@ def test_a_ranking_claims_only_gains_that_survive_correction(said):
 
 
 def test_word_length_is_said_to_beat_a_model_only_if_it_does(said):
-    beats = "more strongly than any model's predictor. Word frequency"
+    beats = "more strongly than any model's predictor here. Word frequency"
     assert beats in said("importance")
     assert beats not in said("importance", "predictor == 'saliency'", mean=0.999)
     assert "higher than that of saliency_2" in said("paired")
@@ -79,7 +79,15 @@ def test_word_length_is_said_to_beat_a_model_only_if_it_does(said):
     assert "not clearly different from that of saliency_2" in said("paired", p_holm=0.2)
 
 
-def test_undefined_correlations_are_said_to_be_so(said):
+def test_a_model_without_random_effects_is_warned_of(study):
+    (effects,) = (each for each in study.analyses if each.name == "effects")
+    plain = replace(effects, settings=effects.settings | {"formula": "log(TRT) ~ size"})
+    assert "no random effects" in BY_KIND["regression"](plain, study).warnings[-1]
+
+
+def test_unclear_and_undefined_correlations_are_said_to_be_so(said):
+    assert "saliency (2) has no clear correlation" in said("importance", lower=-0.1, upper=0.2)
+    assert "saliency (2) correlates with readers" in said("importance", lower=0.01, upper=0.2)
     assert "has no correlation in any sentence" in said("importance", mean=math.nan)
 
 

@@ -62,11 +62,19 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
 def _correlation(name: str, plain: pd.Series, partial: pd.Series) -> str:
     if pd.isna(plain["mean"]):
         return f"{name} has no correlation in any sentence."
-    sentence = f"{name} correlates with readers at {_mean(plain)}. Given length and frequency,"
+    verb = (
+        "correlates with readers at" if _clear(plain) else "has no clear correlation with readers:"
+    )
+    sentence = f"{name} {verb} {_mean(plain)}. Given length and frequency,"
     if pd.isna(partial["mean"]):
         return f"{sentence} the correlation is undefined."
-    clear = partial["lower"] > 0 or partial["upper"] < 0
-    return f"{sentence} {'it' if clear else 'nothing clear is left: it'} is {_mean(partial)}."
+    return (
+        f"{sentence} {'it is' if _clear(partial) else 'nothing clear is left:'} {_mean(partial)}."
+    )
+
+
+def _clear(row: pd.Series) -> bool:
+    return row["lower"] > 0 or row["upper"] < 0
 
 
 def _mean(row: pd.Series) -> str:
@@ -83,7 +91,7 @@ def _controls(means: pd.Series) -> list[str]:
         beaten = models.index[models < abs(means[control])]
         sentence = f"{_CONTROLS[control]} alone correlates at {fixed(means[control], 3)}"
         if len(beaten):
-            whom = "any model's predictor" if len(beaten) == len(models) else listed(beaten)
+            whom = "any model's predictor here" if len(beaten) == len(models) else listed(beaten)
             sentence += f", more strongly than {whom}"
         sentences.append(f"{sentence}.")
     return sentences

@@ -77,9 +77,11 @@ def with_labels(analysed: Analysed, papers: Iterable[Paper]) -> tuple[Analysed, 
 def comparison(name: str, paper: Paper, study: Study) -> Section:
     """Empty if the study has none of the paper's results."""
     section = Section(f"published-{name}", f"Beside {paper.source}")
+    absent = []
     for place, published in enumerate(paper.tables, 1):
         rows = side_by_side(published, study)
         if rows["ours"].isna().all():
+            absent.append(published.title)
             continue
         section.findings.append(f"{published.title}. {_verdict(published, rows)}")
         tests = rows[rows["figure"].isin(_TESTS)]
@@ -97,6 +99,7 @@ def comparison(name: str, paper: Paper, study: Study) -> Section:
         section.blocks.insert(
             0, "A difference is ours minus the paper's. A dash is not in this run."
         )
+        section.blocks += [f"Nothing in this run matches: {'; '.join(absent)}."] * bool(absent)
     return section
 
 

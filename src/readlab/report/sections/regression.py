@@ -46,6 +46,12 @@ def regression(analysed: Analysed, study: Study) -> Section:
     if warned := fits.loc[fits["converged"] & ~fits["singular"], "warnings"].count():
         section.warnings.append(f"With other warnings: {counted(warned, 'fit')}.")
 
+    if "|" not in analysed.settings["formula"]:
+        section.warnings.append(
+            "The model has no random effects, so it takes all readings as independent, and its p "
+            "values may be too small."
+        )
+
     section.blocks.append(f"Formula: {analysed.settings['formula']}")
     if scaled := analysed.settings.get("standardize"):
         section.blocks.append(f"In standard deviations: {listed(scaled)}.")
