@@ -2,7 +2,8 @@
 stages:
   code:
     desc: Record the code of each stage, so that an edit or an upgrade of readlab reruns it.
-    cmd: readlab stage code
+    # Stages depend on whole folders, so what is no longer configured is first moved out of them.
+    cmd: [readlab stage code, readlab stage tidy]
     always_changed: true
     outs: [results/code, results/parser/.keep, results/lm/.keep, results/joint/.keep]
 
@@ -26,8 +27,7 @@ stages:
         - results/corpus/${key}/readings.parquet
         - results/corpus/${key}/controls.parquet
         - results/corpus/${key}/exclusions.csv
-      metrics:
-        - metrics/corpus/${key}/counts.json: {cache: false}
+        - metrics/corpus/${key}/counts.json
 
   check:
     desc: Check the parameters against the corpora, before any long work.
@@ -63,8 +63,7 @@ stages:
       outs:
         - results/parser/${item}/withheld.csv
         - results/parser/${item}/withheld.json
-      metrics:
-        - metrics/parser/${item}/withheld.json: {cache: false}
+        - metrics/parser/${item}/withheld.json
 
   train:
     foreach: ${plan.parsers}
@@ -96,8 +95,8 @@ stages:
         - results/code/evaluate.txt
         - results/parser/${item}/model.zip
         - ${treebank.test}
-      metrics:
-        - metrics/parser/${item}/accuracy.json: {cache: false}
+      outs:
+        - metrics/parser/${item}/accuracy.json
 
   annotate:
     matrix:
@@ -147,8 +146,7 @@ stages:
       - results/parser/${item.parser}/${item.corpus}/predictors.parquet
     outs:
       - results/parser/${item.parser}/${item.corpus}/tables
-    metrics:
-      - metrics/parser/${item.parser}/${item.corpus}.json: {cache: false}
+      - metrics/parser/${item.parser}/${item.corpus}.json
 
   score:
     matrix:
@@ -180,8 +178,7 @@ stages:
       - results/lm/${item.lm}/${item.corpus}/predictors.parquet
     outs:
       - results/lm/${item.lm}/${item.corpus}/tables
-    metrics:
-      - metrics/lm/${item.lm}/${item.corpus}.json: {cache: false}
+      - metrics/lm/${item.lm}/${item.corpus}.json
 
   join:
     foreach: ${plan.joined}
@@ -213,11 +210,37 @@ stages:
         - results/joint/all/${item}/predictors.parquet
       outs:
         - results/joint/all/${item}/tables
-      metrics:
-        - metrics/joint/all/${item}.json: {cache: false}
+        - metrics/joint/all/${item}.json
+
+  summarise:
+    desc: Pick the headline figures, for git, `dvc metrics`, `dvc plots` and `dvc exp show`.
+    cmd: readlab stage summarise
+    params: [plan, beam.k, simulated]
+    deps: [results/code/summarise.txt, metrics]
+    outs:
+      - headlines/template.json: {cache: false}
+    metrics:
+      - headlines/figures: {cache: false}
+    plots:
+      - headlines/by_k.json: {cache: false, template: headlines/template.json, x: k, y: value}
+
+  report:
+    desc: Write the report, with its figures and tables.
+    cmd: readlab stage report
+    deps:
+      - results/code/report.txt
+      - params.yaml
+      - conf
+      - data
+      - metrics
+      - results/corpus
+      - results/parser
+      - results/lm
+      - results/joint
+    outs: [results/report]
 
   track:
     desc: Copy to MLflow whatever it lacks, also after a cache hit, a pull or an outage.
     cmd: readlab stage track
-    deps: [metrics]
+    deps: [results/report]
     always_changed: true

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from readlab.cli import corpus, lm, parser, project, stats
+from readlab.cli import corpus, lm, parser, project, runs, stats
 from readlab.errors import ReadlabError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (project, parser, lm, corpus, stats):
+for commands in (project, runs, parser, lm, corpus, stats):
     app.add_typer(commands.app)
 
 

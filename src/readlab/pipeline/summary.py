@@ -4,30 +4,33 @@ import pandas as pd
 from dvc.repo import Repo
 
 from readlab.errors import ReadlabError
-from readlab.pipeline.project import read_params
+from readlab.pipeline.fingerprints import stage_fingerprints
+from readlab.pipeline.headlines import headlines, not_converged, number
+from readlab.pipeline.naming import full_name
+from readlab.pipeline.project import RESULTS, read_params
 from readlab.pipeline.runs import Run, collect_runs
-
-# The last part of the name of a metric that is worth a line.
-HEADLINES = {"uas", "las", "t", "r", "spearman", "permutation", "partial", "ceiling", "withheld"}
 
 
 def summary() -> str:
     """For each model its figures, with a column per beam width, and any fit that failed."""
     params = read_params()
     with Repo() as repo:
-        if outdated := repo.status().keys() - {"track"}:
+        if outdated := repo.status().keys() - {"code", "track"}:
             raise ReadlabError(f"The results are outdated ({min(outdated)}). Run `dvc repro`.")
+    for stage, fingerprint in stage_fingerprints().items():
+        recorded = RESULTS / "code" / f"{stage}.txt"
+        if not recorded.is_file() or recorded.read_text() != fingerprint:
+            raise ReadlabError("The results are from another version of readlab. Run `dvc repro`.")
     return "\n\n".join(map(_describe, collect_runs(params)))
 
 
 def _describe(run: Run) -> str:
-    blocks = [f"== {run.name}"]
-    by_width = {f"k={k}": child.metrics for k, child in run.children.items()}
-    for columns in ({"": run.metrics}, by_width):
-        table = pd.DataFrame(columns)
-        kind = table.index.map(lambda name: name.rpartition("/")[2])
-        if kind.isin(HEADLINES).any():
-            blocks.append(table[kind.isin(HEADLINES)].to_string(float_format="{:.2f}".format))
-        failed = table[kind == "converged"].eq(0).any(axis="columns")
-        blocks += [f"NOT CONVERGED: {name.rpartition('/')[0]}" for name in failed.index[failed]]
+    blocks = [f"== {full_name([run.name], run.tags['simulated'] == 'true')}"]
+    by_width = {f"k={k}": child.figures for k, child in run.children.items()}
+    for columns in ({"": run.figures}, by_width):
+        table = pd.DataFrame({label: headlines(figures) for label, figures in columns.items()})
+        if len(table):
+            blocks.append(table.to_string(float_format=number))
+        for label, figures in columns.items():
+            blocks += [f"NOT CONVERGED: {fit} {label}".strip() for fit in not_converged(figures)]
     return "\n".join(blocks)

@@ -1,115 +1,194 @@
 """Logging runs to MLflow, each result once."""
 
-import hashlib
+import csv
+import io
 import json
 import logging
-import os
-import re
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
 
-# MLflow reads these as it is imported.
-os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
-os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+from readlab.pipeline import store  # isort: skip (it sets MLflow's environment)
 
-from filelock import FileLock
-from mlflow import MlflowClient
-from mlflow.entities import Metric, Param
-from mlflow.exceptions import MlflowException
+from mlflow.entities import Dataset, DatasetInput, Metric, Param
+from mlflow.entities import Run as Logged
 
-from readlab.errors import ReadlabError
+from readlab.pipeline.headlines import headlines, not_converged
+from readlab.pipeline.naming import differences, full_name
 from readlab.pipeline.project import PARAMS
+from readlab.pipeline.provenance import RECIPE, code_version, recipe
 from readlab.pipeline.runs import Run
+from readlab.pipeline.store import ALL_FIGURES, DIGEST, PARENT
 
 log = logging.getLogger(__name__)
 
-DIGEST = "result_digest"
-PARENT = "mlflow.parentRunId"
+_FAILURE = "MLflow did not take the runs. The results are kept, and running again logs them."
+# On a shared server, an unfinished run that is younger than this may be a teammate's.
+_PATIENCE_MS = 10 * 60 * 1000
+# MLflow's limits: on a parameter's length, and on the list of a run's tables, which is a tag.
+_LONGEST_PARAM, _MOST_TABLES = 6000, 60
 
 
-def log_runs(experiment: str, runs: list[Run], provenance: dict[str, str]) -> None:
-    """Log the runs that the store lacks: the project's own, or that at MLFLOW_TRACKING_URI."""
-    # Temporary and queued experiments run in a copy, and DVC_ROOT names the real project.
-    root = Path(os.environ.get("DVC_ROOT", ".")).resolve()
-    shared = os.environ.get("MLFLOW_TRACKING_URI")
-    try:
-        # Two processes that open a new store at once would race on its schema.
-        with FileLock(root / "mlflow.db.lock"):
-            client = MlflowClient(shared or f"sqlite:///{root / 'mlflow.db'}")
-            artifacts = None if shared else (root / "mlruns").as_uri()
-            store = _Store(client, _experiment_id(client, experiment, artifacts), provenance)
-            logged = sum(map(store.add, runs))
-    except MlflowException as error:
-        # The address of a server may hold a password.
-        cause = re.sub(r"://[^/@\s]*@", "://", error.message.splitlines()[0])
-        raise ReadlabError(
-            "MLflow did not take the runs. The results are kept, and the next `dvc repro` tries "
-            f"again. The cause: {cause}"
-        ) from error
+def log_runs(root: Path, experiment: str, runs: list[Run], provenance: dict[str, str]) -> None:
+    """Log what the store of the project in `root` lacks. The runs' files are in this folder."""
+    with store.opened(root, _FAILURE, create=True) as client:
+        tags = provenance | {"code_version": code_version()}
+        target = _Experiment(client, experiment, store.local_artifacts(root), tags)
+        logged = sum(map(target.add, runs))
     total = sum(1 + len(run.children) for run in runs)
     log.info("MLflow: logged %d runs; %d were there already.", logged, total - logged)
 
 
-def _experiment_id(client: MlflowClient, name: str, artifacts: str | None) -> str:
-    experiment = client.get_experiment_by_name(name)
-    if experiment is None:
-        return client.create_experiment(name, artifacts)
-    if experiment.lifecycle_stage == "deleted":
-        client.restore_experiment(experiment.experiment_id)
-    return experiment.experiment_id
-
-
-def _digest(run: Run) -> str:
-    """Equal for two runs with the same settings, data and results."""
-    contents = json.dumps([run.params, run.tags, run.metrics, run.tables], sort_keys=True)
-    return hashlib.sha256(contents.encode()).hexdigest()
-
-
-class _Store:
-    def __init__(self, client: MlflowClient, experiment: str, provenance: dict[str, str]) -> None:
-        self.client, self.experiment, self.provenance = client, experiment, provenance
+class _Experiment:
+    def __init__(
+        self, client: store.MlflowClient, name: str, artifacts: str | None, tags: dict[str, str]
+    ) -> None:
+        self.client, self.tags = client, tags
+        found = client.get_experiment_by_name(name)
+        self.id = found.experiment_id if found else client.create_experiment(name, artifacts)
+        if found and found.lifecycle_stage == "deleted":
+            client.restore_experiment(self.id)
+        newest = _now() - (0 if artifacts else _PATIENCE_MS)
+        for run in self._search("attributes.status != 'FINISHED'"):
+            if DIGEST in run.data.tags and (
+                run.info.status == "FAILED" or run.info.start_time <= newest
+            ):
+                self._delete(run)
 
     def add(self, run: Run) -> int:
         """Log what is new of a run and its children, and count it."""
-        digests = {k: _digest(child) for k, child in run.children.items()}
-        logged = 0
+        digests = {k: child.digest() for k, child in run.children.items()}
         # An earlier parent takes further widths, unless it has another result for one of ours.
-        for parent in self._finished(DIGEST, _digest(run)):
-            children = self._finished(PARENT, parent).values()
-            there = {int(tags["k"]): tags[DIGEST] for tags in children}
-            if all(digests[k] == there[k] for k in digests.keys() & there.keys()):
-                break
-        else:
-            parent, there, logged = self._start(run, {}), {}, 1
-            self.client.set_terminated(parent)
-        for k in sorted(digests.keys() - there.keys()):
-            child = self._start(run.children[k], {PARENT: parent, "k": str(k)})
-            curves = {f"by_k/{name}": x for name, x in run.children[k].metrics.items()}
-            self._log_metrics(parent, curves, step=k)
-            self.client.set_terminated(child)
-            logged += 1
-        return logged
+        for parent, there in self._sweeps(run):
+            shared = digests.keys() & there.keys()
+            if all(digests[k] == there[k].data.tags[DIGEST] for k in shared):
+                for part, logged in [(run, parent), *((run.children[k], there[k]) for k in shared)]:
+                    if not self.client.list_artifacts(logged.info.run_id):
+                        self._log_artifacts(logged.info.run_id, part)
+                self._add_children(parent, run, sorted(digests.keys() - shared))
+                return len(digests) - len(shared)
+        with self._running(run, self._name(run), None, {}) as parent:
+            self._add_children(parent, run, sorted(digests))
+        # A teammate may have logged the same at the same moment.
+        self._sweeps(run)
+        return 1 + len(digests)
 
-    def _finished(self, tag: str, value: str) -> dict[str, dict[str, str]]:
-        """The tags of the finished runs with this one. What a killed process began is deleted."""
-        finished = {}
-        for run in self.client.search_runs([self.experiment], f"tags.`{tag}` = '{value}'"):
-            if run.info.status == "FINISHED":
-                finished[run.info.run_id] = run.data.tags
+    def _sweeps(self, run: Run) -> list[tuple[Logged, dict[int, Logged]]]:
+        """The finished runs with its digest, and their children by k. Repeats are deleted."""
+        sweeps, seen = [], list[set[str]]()
+        for parent in self._finished(DIGEST, run.digest()):
+            children: dict[int, Logged] = {}
+            for child in self._finished(PARENT, parent.info.run_id):
+                # A run that someone has put below ours by hand has no digest.
+                if DIGEST in child.data.tags:
+                    first = children.setdefault(int(child.data.tags["k"]), child)
+                    if first is not child and first.data.tags[DIGEST] == child.data.tags[DIGEST]:
+                        self._delete(child)
+            digests = {child.data.tags[DIGEST] for child in children.values()}
+            if any(digests <= earlier for earlier in seen):
+                self._delete(parent)
             else:
-                self.client.delete_run(run.info.run_id)
-        return finished
+                sweeps.append((parent, children))
+                seen.append(digests)
+        return sweeps
 
-    def _start(self, run: Run, tags: dict[str, str]) -> str:
-        tags = {**self.provenance, **run.tags, **tags, DIGEST: _digest(run)}
-        run_id = self.client.create_run(self.experiment, tags=tags, run_name=run.name).info.run_id
-        self.client.log_batch(run_id, params=[Param(k, str(v)) for k, v in run.params.items()])
-        self._log_metrics(run_id, run.metrics, step=0)
+    def _add_children(self, parent: Logged, run: Run, widths: list[int]) -> None:
+        name = parent.info.run_name.removesuffix(" (simulated)")
+        for k in widths:
+            tags = {PARENT: parent.info.run_id, "k": str(k)}
+            with self._running(run.children[k], [name], k, tags):
+                self._log_metrics(parent, run.children[k], k)
+
+    def _name(self, run: Run) -> list[str]:
+        """The parts of its name: its model, and how it differs from that model's first run."""
+        condition = " and ".join(f"tags.{t} = '{run.tags[t]}'" for t in ("family", "variant"))
+        earlier = [each for each in self._search(condition) if PARENT not in each.data.tags]
+        parts = [run.name]
+        if earlier:
+            first = earlier[0].data
+            parts += differences(
+                {"data": run.tags["data_version"]} | _params(run),
+                {"data": first.tags["data_version"]} | first.params,
+            )
+        name = full_name(parts, run.tags["simulated"] == "true")
+        taken = {each.info.run_name for each in earlier}
+        if not earlier:
+            # Runs of release 0.2 have no such tags.
+            taken = {each.info.run_name for each in self._search(f"run_name = '{name}'")}
+        return [*parts, f"version {len(taken) + 1}"] if name in taken else parts
+
+    @contextmanager
+    def _running(
+        self, run: Run, name: list[str], k: int | None, tags: dict[str, str]
+    ) -> Iterator[Logged]:
+        """Log a run, which is finished only once the block is."""
+        tags = self.tags | run.tags | tags | {DIGEST: run.digest()}
+        if failed := not_converged(run.figures):
+            tags["not_converged"] = ", ".join(failed)
+        if run.children:
+            tags["mlflow.note.content"] = (
+                "A sweep over the beam width. Its charts have k as their step, and its lists of "
+                "metrics show the largest k. Each k is a child run."
+            )
+        title = full_name(name, run.tags["simulated"] == "true", k)
+        logged = self.client.create_run(self.id, tags=tags, run_name=title)
+        run_id = logged.info.run_id
+        try:
+            self.client.log_batch(run_id, params=[Param(*each) for each in _params(run).items()])
+            self._log_metrics(logged, run, k)
+            self.client.log_inputs(run_id, [_dataset(c, *x) for c, x in run.corpora.items()])
+            self._log_artifacts(run_id, run)
+            yield logged
+        except BaseException:
+            # If the store itself failed, the run stays "running" until the next call deletes it.
+            with suppress(Exception):
+                self.client.set_terminated(run_id, "FAILED")
+            raise
+        self.client.set_terminated(run_id)
+
+    def _log_metrics(self, target: Logged, run: Run, k: int | None) -> None:
+        # With a fixed time, a point that is logged again is the same point.
+        when, figures = target.info.start_time, headlines(run.figures)
+        metrics = [Metric(name, value, when, k or 0) for name, value in figures.items()]
+        self.client.log_batch(target.info.run_id, metrics)
+
+    def _log_artifacts(self, run_id: str, run: Run) -> None:
         for path, text in run.tables.items():
             self.client.log_text(run_id, text, path)
-        self.client.log_artifact(run_id, str(PARAMS))
-        return run_id
+        for path in [path for path in run.tables if path.count(".") == 1][:_MOST_TABLES]:
+            # As text, since MLflow would round a p of 1e-12 to 0.
+            header, *rows = csv.reader(io.StringIO(run.tables[path]))
+            columns = {name: [row[i] for row in rows] for i, name in enumerate(header)}
+            self.client.log_table(run_id, columns, path.replace(".csv", ".json"))
+        self.client.log_dict(run_id, run.figures, ALL_FIGURES)
+        files = run.files | {f"{RECIPE}/{path.as_posix()}": path for path in recipe()}
+        for path, file in (files | {PARAMS.name: PARAMS}).items():
+            folder = str(PurePosixPath(path).parent)
+            self.client.log_artifact(run_id, str(file), None if folder == "." else folder)
 
-    def _log_metrics(self, run_id: str, metrics: dict[str, float], step: int) -> None:
-        now = int(time.time() * 1000)
-        self.client.log_batch(run_id, [Metric(name, x, now, step) for name, x in metrics.items()])
+    def _search(self, condition: str) -> list[Logged]:
+        return store.search(self.client, [self.id], condition)
+
+    def _finished(self, tag: str, value: str) -> list[Logged]:
+        return self._search(f"tags.`{tag}` = '{value}' and attributes.status = 'FINISHED'")
+
+    def _delete(self, run: Logged) -> None:
+        for each in [*self._search(f"tags.`{PARENT}` = '{run.info.run_id}'"), run]:
+            self.client.delete_run(each.info.run_id)
+
+
+def _now() -> int:
+    return int(time.time() * 1000)
+
+
+def _params(run: Run) -> dict[str, str]:
+    return {key: value[:_LONGEST_PARAM] for key, value in run.params.items()}
+
+
+def _dataset(corpus: str, digest: str, counts: dict[str, float]) -> DatasetInput:
+    source = json.dumps({"uri": f"results/corpus/{corpus}"})
+    profile = json.dumps(
+        {"num_rows": int(counts["readings"])} | {k: int(n) for k, n in counts.items()}
+    )
+    return DatasetInput(Dataset(corpus, digest, "local", source, profile=profile))

@@ -1,10 +1,19 @@
 """Copy the finished results to MLflow. What is there already is left alone."""
 
+from pathlib import Path
+
 from readlab.pipeline.project import read_params
-from readlab.pipeline.runs import collect_runs, provenance
+from readlab.pipeline.provenance import provenance
+from readlab.pipeline.runs import collect_runs, with_report
+from readlab.pipeline.store import project_root
 from readlab.pipeline.tracking import log_runs
 
 
 def run() -> None:
+    track(project_root(), provenance())
+
+
+def track(root: Path, origin: dict[str, str]) -> None:
+    """Log this folder's results to the store of the project in `root`."""
     params = read_params()
-    log_runs(params["name"], collect_runs(params), provenance())
+    log_runs(root, params["name"], with_report(params, collect_runs(params)), origin)

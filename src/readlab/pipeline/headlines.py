@@ -1,0 +1,31 @@
+"""The few figures by which runs are compared. The tables have all the others."""
+
+# The last parts of the names of figures that only qualify another.
+_MINOR = {
+    *("estimate", "se", "p", "p_holm", "difference", "n", "converged", "singular"),
+    *("kendall", "kl", "permutation", "split_half", "equal", "per_word", "per_sentence", "mean"),
+    *("kept", "document", "near"),
+}
+
+
+def headlines(figures: dict[str, float]) -> dict[str, float]:
+    return {
+        name: value
+        for name, value in figures.items()
+        if name.rpartition("/")[2] not in _MINOR and not name.endswith("/Intercept/t")
+    }
+
+
+def not_converged(figures: dict[str, float]) -> list[str]:
+    """The fits whose figures cannot be trusted."""
+    return [
+        name.rpartition("/")[0]
+        for name, value in figures.items()
+        if (name.endswith("/converged") and not value)
+        or (name.endswith("/not_converged") and value)
+    ]
+
+
+def number(value: float) -> str:
+    """To two decimals, and below 1 to three digits."""
+    return f"{value:.3g}" if abs(value) < 1 else f"{value:.2f}".removesuffix(".00")

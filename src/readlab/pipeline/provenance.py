@@ -1,0 +1,51 @@
+"""Where a run came from, and the files that make it again."""
+
+import getpass
+import hashlib
+import json
+import os
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+from readlab.pipeline.project import CONF, PARAMS, RESULTS
+
+# The artifact with the files of `recipe`.
+RECIPE = "recipe"
+_COMPUTING = ["prepare", "withhold", "train", "evaluate", "annotate", "parse", "score", "join"]
+
+
+def provenance() -> dict[str, str]:
+    """Tags that say where a run came from, but do not make it another result.
+
+    Addresses of remotes and the environment may hold credentials, so none is among them.
+    """
+    commit = _git("rev-parse", "--verify", "--quiet", "HEAD") or "none"
+    edits = _git(
+        "status", "--porcelain", "--", "src", "conf", "params.yaml", "dvc.yaml", "data.dvc"
+    )
+    return {
+        "git_commit": commit,
+        "git_dirty": str(bool(edits)).lower(),
+        "mlflow.source.git.commit": commit,
+        "mlflow.source.name": "dvc.yaml",
+        "mlflow.user": _git("config", "user.name") or getpass.getuser(),
+        "dvc_experiment": os.environ.get("DVC_EXP_NAME", "none"),
+    }
+
+
+def code_version() -> str:
+    """readlab's version, and a digest of the code that computed the results in this folder."""
+    stages = [(RESULTS / "code" / f"{stage}.txt").read_text() for stage in [*_COMPUTING, "analyse"]]
+    return f"{version('readlab')} {hashlib.sha256(json.dumps(stages).encode()).hexdigest()[:8]}"
+
+
+def recipe() -> list[Path]:
+    """With these and DVC's cache, the results can be made again, committed or not."""
+    own = [path for part in ("features", "published") for path in (CONF / part).rglob("[!.]*")]
+    own += RESULTS.glob("lm/*/revision.txt")
+    return [PARAMS, Path("dvc.yaml"), Path("data.dvc"), *sorted(filter(Path.is_file, own))]
+
+
+def _git(*arguments: str) -> str:
+    return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()

@@ -1,0 +1,82 @@
+"""Write the headline figures in the shapes that DVC shows well."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from readlab.pipeline import project
+from readlab.pipeline.headlines import headlines, not_converged
+from readlab.pipeline.metrics import ANY_K, read_metrics
+from readlab.pipeline.plan import models
+from readlab.report.study import main_width
+
+HEADLINES = Path("headlines")
+
+
+def run() -> None:
+    params = project.read_params()
+    suffix = " (simulated)" * params["simulated"]
+    # `dvc metrics show` has a row per file and a column per key, so each figure is a file.
+    files: dict[str, dict[str, float]] = defaultdict(dict)
+    points = []
+    for corpus in params["corpus"]:
+        counts = read_metrics(project.metrics_file("corpus", corpus, "counts"))[ANY_K]
+        files[f"{corpus}/readings"] = {f"corpus{suffix}": int(counts["readings"])}
+        points.append(
+            {"figure": f"{corpus}/readings", "model": corpus, "value": counts["readings"]}
+        )
+    for model in models(params):
+        label = ("joint" if model.family == "joint" else model.variant) + suffix
+        for k, figures in model.figures().items():
+            for name, value in headlines(figures).items():
+                points.append({"figure": name, "model": label, "k": k, "value": value})
+                if k is None or k == main_width(model.widths):
+                    files[name if k is None else f"{name} at k={k}"][label] = value
+            if failed := len(not_converged(figures)):
+                files["NOT CONVERGED"][label] = files["NOT CONVERGED"].get(label, 0) + failed
+    for name, values in files.items():
+        _write(HEADLINES / "figures" / f"{name}.json", json.dumps(values, indent=1))
+    rows = ",\n".join(json.dumps({"k": None} | point) for point in points)
+    _write(HEADLINES / "by_k.json", f"[\n{rows}\n]")
+    _write(HEADLINES / "template.json", json.dumps(_plot(), indent=1))
+
+
+def _write(path: Path, text: str) -> None:
+    project.created(path).write_bytes(text.encode() + b"\n")
+
+
+def _plot() -> dict[str, Any]:
+    """A Vega-Lite template for `dvc plots`: a panel per figure, against k where it has one."""
+    value = {"field": "value", "type": "quantitative", "title": None, "scale": {"zero": False}}
+    shared = {
+        "color": {"field": "model", "type": "nominal"},
+        "shape": {"field": "rev", "type": "nominal"},
+        "tooltip": [{"field": name} for name in ("rev", "model", "k", "value")],
+    }
+    curves = {
+        "x": {"field": "k", "type": "quantitative"},
+        "y": value,
+        "strokeDash": {"field": "rev", "type": "nominal"},
+    }
+    dots = {"x": value, "y": {"field": "model", "type": "nominal", "title": None}}
+
+    def panels(rows: str, mark: dict[str, Any], encoding: dict[str, Any]) -> dict[str, Any]:
+        header = {"labelLimit": 300}
+        return {
+            "transform": [{"filter": rows}],
+            "facet": {"field": "figure", "type": "nominal", "title": None, "header": header},
+            "columns": 4,
+            "spec": {"mark": mark, "encoding": shared | encoding},
+            "resolve": {"scale": {"x": "independent", "y": "independent"}},
+        }
+
+    return {
+        "$schema": "https://vega.github.io/schema/vega-lite/v5.json",
+        "data": {"values": "<DVC_METRIC_DATA>"},
+        "config": {"view": {"continuousWidth": 220, "continuousHeight": 130}},
+        "vconcat": [
+            panels("isValid(datum.k)", {"type": "line", "point": True}, curves),
+            panels("!isValid(datum.k)", {"type": "point"}, dots),
+        ],
+    }
