@@ -1,6 +1,8 @@
 # What the paper published, to stand beside our results in the report. See docs/report.md.
 source: Hollenstein and Beinborn (2021)
-citation: Hollenstein, N., & Beinborn, L. (2021). Relative importance in sentence processing.
+citation: >-
+  Hollenstein, N., & Beinborn, L. (2021). Relative importance in sentence processing. Proceedings
+  of ACL-IJCNLP 2021 (Short Papers), 141–150.
 
 figures:
   - {title: Figure 1, corpus: zuco, analysis: example}

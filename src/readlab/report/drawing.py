@@ -100,7 +100,7 @@ def points(axes: Axes, x: Any, y: Any, table: pd.DataFrame, place: int, **line: 
     x, y = np.asarray(x), np.asarray(y)
     axes.plot(x, y, **series(place), **line)
     if "converged" in table and (failed := ~table["converged"].to_numpy(bool)).any():
-        hollow = series(place) | {"linestyle": "", "markerfacecolor": "white"}
+        hollow: dict[str, Any] = series(place) | {"linestyle": "", "markerfacecolor": "white"}
         axes.plot(x[failed], y[failed], label="did not converge", **hollow)
 
 

@@ -40,7 +40,7 @@ def write_report(study: Study, papers: dict[str, Paper], folder: Path) -> None:
         slugs = {section.slug for section in sections}
         cited = [paper.citation for name, paper in papers.items() if f"published-{name}" in slugs]
         sections += [provenance(study), citations(study, cited)]
-        # The page needs no other file, but a figure in a paper does not bring the page with it.
+        # A figure or a table may be copied without the page's heading.
         prefix = "Simulated data. " * study.configuration["simulated"]
         views = [
             (

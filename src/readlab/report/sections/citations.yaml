@@ -43,7 +43,9 @@
     - importance_profile
     - corpus geco
     - corpus zuco
-  citation: Hollenstein, N., & Beinborn, L. (2021). Relative importance in sentence processing.
+  citation: >-
+    Hollenstein, N., & Beinborn, L. (2021). Relative importance in sentence processing. Proceedings
+    of ACL-IJCNLP 2021 (Short Papers), 141–150.
 - for: [corpus zuco]
   citation: >-
     Hollenstein, N., Rotsztejn, J., Troendle, M., Pedroni, A., Zhang, C., & Langer, N. (2018). ZuCo,

@@ -37,7 +37,7 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
     target = f"readers' relative {analysed.settings['measure']}{analysed.at_main_width}"
     section.proviso = (
         f"These are means over sentences of Spearman's correlation with {target}, with 95% "
-        "intervals. Their sizes are compared without a test."
+        "intervals, uncorrected. Their sizes are compared without a test."
     )
     for name in partial.index:
         section.findings.append(_correlation(name, spearman.loc[name], partial.loc[name]))

@@ -11,7 +11,7 @@ from readlab.corpus.words import KEY, column_named
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import MISSING, listed
+from readlab.report.wording import listed
 
 _HUMAN = "relative_fixation"
 _MOST_GROUPS = 60
@@ -39,20 +39,30 @@ def _figure(
     ordered = is_numeric_dtype(groups[by[0]])
     if not ordered:
         groups = groups.sort_values(_HUMAN, ascending=False, kind="stable")
+        groups = groups.sort_values(by[0], key=pd.isna, kind="stable")
     figure, grid = drawing.panels(len(predictors) + bool(len(times)), 1, 1.6, sharex=True)
     figure.set_figwidth(drawing.WIDTH)
     top, bottom = grid[0, 0], grid[-1, 0]
     # One column of numbers keeps its gaps.
     x = groups[by[0]] if ordered and len(by) == 1 else pd.Series(range(len(groups)))
     line = {"linestyle": "-" if ordered else ""}
+    # Points that no line joins stand side by side.
+    shifts = np.linspace(-0.25, 0.25, 1 + len(analysed.by_variant(rows))) * (not ordered)
     for axes, predictor in zip(grid[-len(predictors) :, 0], predictors, strict=True):
         axes.axhline(1, color=drawing.GREY, linewidth=0.6)
         axes.plot(
-            x, groups[_HUMAN], color="black", marker="o", mfc="white", label="readers", **line
+            x + shifts[0],
+            groups[_HUMAN],
+            color="black",
+            marker="o",
+            mfc="white",
+            label="readers",
+            **line,
         )
         for place, (variant, own) in enumerate(analysed.by_variant(rows).items()):
             values = groups[by].merge(own, how="left")[predictor]
-            axes.plot(x, values, label=variant or "predictor", **drawing.series(place), **line)
+            look = drawing.series(place) | line
+            axes.plot(x + shifts[place + 1], values, label=variant or "predictor", **look)
         axes.set_ylabel(predictor)
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         axes.grid(axis="x", color="#EEEEEE")
@@ -79,7 +89,7 @@ def _figure(
 
 def _label(value: object) -> str:
     if isinstance(value, float):
-        return MISSING if np.isnan(value) else f"{value:g}"
+        return "no value" if np.isnan(value) else f"{value:g}"
     return str(value)
 
 

@@ -14,7 +14,8 @@ _SOURCES = Path(__file__).parent / "citations.yaml"
 
 def provenance(study: Study) -> Section:
     section = Section("provenance", "Provenance")
-    section.blocks = [Table("versions", "Software, data and models.", study.versions)]
+    caption = "The data, the models, and the software that was installed when this was written."
+    section.blocks = [Table("versions", caption, study.versions)]
     return section
 
 
