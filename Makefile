@@ -13,8 +13,9 @@ demo: $(INSTALLED)
 	@.venv/bin/python -m readlab.sample.recovery build/demo/results/parser/paper/simulated/tables/effects.csv
 	@echo; echo "To see the runs:  . .venv/bin/activate && cd build/demo && mlflow ui"
 
+# A file a core, each on one thread.
 test: $(INSTALLED)
-	.venv/bin/pytest
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 papers: $(INSTALLED)
 	.venv/bin/readlab fetch

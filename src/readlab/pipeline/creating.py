@@ -24,7 +24,16 @@ _PLACES = {
     "gitignore.txt": ".gitignore",
 }
 # What the pipeline would write over.
-_RESERVED = ["params.yaml", "data.dvc", "dvc.lock", "results", "metrics", "mlruns", "mlflow.db"]
+_RESERVED = [
+    "params.yaml",
+    "data.dvc",
+    "dvc.lock",
+    "results",
+    "metrics",
+    "headlines",
+    "mlruns",
+    "mlflow.db",
+]
 _AS_READLAB = ["-c", "user.name=readlab init", "-c", "user.email=init@example.invalid"]
 
 
