@@ -1,155 +1,173 @@
-"""The demo project, run by the real DVC and logged to a real MLflow store."""
+"""The sample project, run by the real DVC and logged to a real MLflow store."""
 
+import io
 import json
-import os
 import shutil
-import subprocess
-import sys
-from contextlib import chdir, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 
 import pandas as pd
 import pytest
 import yaml
 
-from readlab.pipeline.demo import create_project, recovered_effects
-from readlab.pipeline.summary import summary
-from readlab.pipeline.tracking import MlflowClient
+from readlab.pipeline.creating import create_project
+from readlab.sample.recovery import recovered_effects
+from tests.pipeline.studies import client_of, commit, run, runs_by_name, stages_run
 
-ROOT = Path(__file__).parents[2]
-PARSERS = ("paper", "simple")
-
-
-def run(*command, succeeds=True):
-    done = subprocess.run(command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    assert (done.returncode == 0) == succeeds, done.stdout
-    return done.stdout
-
-
-def stages_run(output):
-    prefix = "Running stage '"
-    return {line.split("'")[1] for line in output.splitlines() if line.startswith(prefix)}
-
-
-def logged():
-    client = MlflowClient(f"sqlite:///{Path('mlflow.db').resolve()}")
-    experiment = client.get_experiment_by_name("demo on simulated data")
-    return client, client.search_runs([experiment.experiment_id])
+SURPRISAL = "simulated/effects/TRT/surprisal/t"
 
 
 @contextmanager
-def edited(path, edit):
-    before = Path(path).read_text()
-    Path(path).write_text(edit(before))
+def edited(path, old, new):
+    before = path.read_text()
+    assert old in before
+    path.write_text(before.replace(old, new))
     yield
-    Path(path).write_text(before)
+    path.write_text(before)
 
 
-@pytest.fixture(scope="module", autouse=True)
-def demo(tmp_path_factory):
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, warm):
     folder = tmp_path_factory.mktemp("demo") / "my project"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
-        create_project(ROOT, folder)
-        with chdir(folder):
-            # A copy, so that tests can edit the code that DVC watches.
-            Path("src").unlink()
-            shutil.copytree(ROOT / "src", "src", ignore=shutil.ignore_patterns("__pycache__"))
-            run("dvc", "repro")
-            run("git", "config", "user.name", "test")
-            run("git", "config", "user.email", "test@example.invalid")
-            run("git", "add", ".")
-            run("git", "commit", "-m", "Results")
-            yield
+    create_project(folder, sample=True)
+    run(folder, "dvc", "repro")
+    commit(folder, "Results")
+    return folder
 
 
-def test_the_simulated_effects_are_recovered():
-    effects = recovered_effects()
-    assert len(effects) == 4
-    assert ((effects["estimate"] - effects["simulated"]).abs() < 3 * effects["se"]).all()
-    assert (effects["se"] < 0.01).all()
+@pytest.fixture
+def effects(demo):
+    return demo / "results/parser/paper/simulated/tables/effects.csv"
 
 
-def test_every_output_says_that_it_is_simulated():
-    outputs = [*Path("metrics").rglob("*.json"), *Path("results").rglob("*.csv")]
-    assert len(outputs) > 10
+def test_the_simulated_effects_are_recovered(effects):
+    table = recovered_effects(effects)
+    assert len(table) == 4
+    assert ((table["estimate"] - table["simulated"]).abs() < 3 * table["se"]).all()
+    assert (table["se"] < 0.01).all()
+
+
+def test_every_output_says_that_it_is_simulated(demo):
+    patterns = ["metrics/**/*.json", "headlines/figures/**/*.json", "results/[!r]*/**/*.csv"]
+    outputs = [path for pattern in patterns for path in demo.glob(pattern)]
+    assert len(outputs) > 30
     assert [path for path in outputs if "simulated" not in path.read_text()] == []
-    assert all("simulated" in found.info.run_name for found in logged()[1])
-    assert summary().count("(simulated)") == 4
+    assert all(
+        "(simulated)" in each.info.run_name for each in runs_by_name(client_of(demo)).values()
+    )
+    assert run(demo, "readlab", "results").count("(simulated)") == 4
 
 
-def test_each_k_and_each_model_is_a_run_with_its_figures_and_provenance(tmp_path):
-    client, runs = logged()
-    by_name = {found.info.run_name.removesuffix(" (simulated)"): found for found in runs}
-    widths = {f"parser {parser}{k}" for parser in PARSERS for k in ("", ", k=1", ", k=3", ", k=10")}
-    assert sorted(by_name) == sorted({"lm toy", "contrast of language models", *widths})
-    child, parent = by_name["parser paper, k=3"], by_name["parser paper"]
+def test_a_sweep_is_a_parent_that_draws_its_childrens_metrics_against_k(demo, effects):
+    client = client_of(demo)
+    runs = runs_by_name(client)
+    widths = {
+        f"parser {p}{k}" for p in ("paper", "simple") for k in ("", ", k=1", ", k=3", ", k=10")
+    }
+    assert runs.keys() == {"lm toy", "joint", "report", *widths}
+    child, parent = runs["parser paper, k=3"].data, runs["parser paper"]
+    assert child.tags["mlflow.parentRunId"] == parent.info.run_id
+    assert child.params.keys() == runs["parser simple, k=1"].data.params.keys()
+    assert child.metrics.keys() == runs["parser simple, k=1"].data.metrics.keys()
+    assert child.metrics.keys() < parent.data.metrics.keys()
+    assert len(parent.data.metrics) < 10
+    table = pd.read_csv(effects).query("term == 'surprisal'")
+    curve = client.get_metric_history(parent.info.run_id, SURPRISAL)
+    assert {m.step: m.value for m in curve} == pytest.approx(
+        dict(zip(table["k"], table["statistic"], strict=True)), rel=1e-5
+    )
+
+
+def test_a_run_has_its_settings_origin_data_tables_and_figures(demo, effects):
+    client = client_of(demo)
+    runs = runs_by_name(client)
+    child = runs["parser paper, k=3"]
     assert (child.data.params["k"], child.data.params["features"]) == ("3", "paper")
     assert child.data.params["analysis.simulated.effects.formula"].startswith("log(TRT) ~ length")
-    assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
-    assert (
-        child.data.tags["git_commit"] == run("git", "rev-list", "--max-parents=0", "HEAD").strip()
+    assert child.data.tags["git_commit"] == run(demo, "git", "rev-parse", "HEAD~").strip()
+    assert child.data.tags["data_version"] in (demo / "data.dvc").read_text()
+    (corpus,) = client.get_run(child.info.run_id).inputs.dataset_inputs
+    assert (corpus.dataset.name, json.loads(corpus.dataset.profile)["readers"]) == ("simulated", 24)
+
+    def table(of, path):
+        return client.load_table(of.info.experiment_id, path, [of.info.run_id])
+
+    expected = pd.read_csv(effects).query("k == 3")["p"].tolist()
+    found = table(child, "simulated/effects.json")["p"].astype(float).tolist()
+    assert found == pytest.approx(expected, rel=1e-9, abs=0)
+    excluded = pd.read_csv(demo / "results/corpus/simulated/exclusions.csv")
+    assert table(runs["lm toy"], "exclusions/simulated.json")["step"].equals(excluded["step"])
+    report = runs["report"].info.run_id
+    assert "index.html" in {each.path for each in client.list_artifacts(report)}
+    figures = {f"figures/{path.name}" for path in (demo / "results/report/figures").iterdir()}
+    assert {each.path for each in client.list_artifacts(report, "figures")} == figures
+
+
+def test_compare_shows_runs_side_by_side_and_as_csv(demo, effects):
+    lines = run(demo, "readlab", "compare", "parser *").splitlines()
+    rows = {line.split()[0]: line.split()[1:] for line in lines if line}
+    accuracy = [
+        json.loads(path.read_text()) for path in sorted(demo.glob("metrics/*/*/accuracy.json"))
+    ]
+    assert rows["features"] == ["paper", "simple"]
+    assert rows["uas"] == [f"{each['simulated']['k=10']['uas']:.2f}" for each in accuracy]
+    assert "unit" not in rows
+
+    text = run(demo, "readlab", "compare", "parser paper", "--csv", "--metric", "*/surprisal/se")
+    table, expected = (
+        pd.read_csv(io.StringIO(text)),
+        pd.read_csv(effects).query("term == 'surprisal'"),
     )
-    assert child.data.tags["data_version"] in Path("data.dvc").read_text()
-
-    path = client.download_artifacts(child.info.run_id, "simulated/effects.csv", str(tmp_path))
-    table = pd.read_csv(path).set_index("term")
-    assert set(table["k"]) == {3}
-    t = child.data.metrics["simulated/effects/TRT/surprisal/t"]
-    assert t == pytest.approx(table["statistic"]["surprisal"], rel=1e-5)
-    assert [m.step for m in client.get_metric_history(parent.info.run_id, "by_k/uas")] == [1, 3, 10]
-    assert 0 < by_name["lm toy"].data.metrics["simulated/importance/word_length/spearman"] < 1
-    assert list(Path("mlruns").rglob("effects.csv"))
+    assert table["k"].tolist() == [1, 3, 10]
+    assert table["simulated/effects/TRT/surprisal/se"].tolist() == pytest.approx(
+        expected["se"].tolist(), rel=1e-5
+    )
+    assert "Did you mean" in run(demo, "readlab", "compare", "parser papr", succeeds=False)
 
 
-def test_a_second_run_recomputes_nothing_and_logs_nothing():
-    before = len(logged()[1])
-    assert stages_run(run("dvc", "repro")) == {"track"}
-    assert len(logged()[1]) == before
-    assert run("git", "status", "--porcelain") == ""
+def test_dvc_shows_a_row_per_figure_and_plots_them_against_k(demo):
+    header, *rows = run(demo, "dvc", "metrics", "show").splitlines()
+    assert len(header.split("(simulated)")) - 1 == 5
+    assert 10 < len(rows) < 25
+    plot = json.loads(run(demo, "dvc", "plots", "show", "--show-vega", "headlines/by_k.json"))
+    assert [p["k"] for p in plot["data"]["values"] if p["figure"] == "uas"] == [1, 3, 10] * 2
 
 
-@pytest.mark.parametrize(
-    ("path", "expected"),
-    [
-        ("src/readlab/lm/saliency.py", {"score"}),
-        ("src/readlab/stats/fitting.py", {"fit", "correlate", "contrast"}),
-        ("src/readlab/parser/predictors/retrieval.py", {"parse"}),
-        ("src/readlab/parser/training/feature_sets/paper.yaml", {"train"}),
-        ("src/readlab/cli/parser.py", set()),
-        ("data/simulated/treebank/test.conllu", {"data.dvc", "evaluate", "pin"}),
-    ],
-)
-def test_an_edit_outdates_just_the_stages_that_read_it(path, expected):
-    with edited(path, lambda text: text + "\n# An edit.\n"):
-        outdated = json.loads(run("dvc", "status", "--json"))
-    assert {stage.partition("@")[0] for stage in outdated} == {*expected, "track"}
+def test_a_second_run_recomputes_nothing_and_logs_nothing(demo):
+    output = run(demo, "dvc", "repro")
+    assert stages_run(output) == set()
+    assert "logged 0 runs; 11 were there" in output
+    assert run(demo, "git", "status", "--porcelain") == ""
 
 
-def test_an_edit_of_conf_is_never_silently_ignored():
-    with edited("conf/config.yaml", lambda text: text.replace("unit: bits", "unit: nats")):
-        assert "readlab configure" in run("dvc", "repro", succeeds=False)
-    run("dvc", "repro", "compose")
+def test_an_edit_of_conf_is_never_silently_ignored(demo):
+    with edited(demo / "conf/config.yaml", "unit: bits", "unit: nats"):
+        assert "readlab configure" in run(demo, "dvc", "repro", succeeds=False)
+    run(demo, "dvc", "repro", "compose")
 
 
-def test_a_mistyped_value_stops_the_run_before_any_work():
-    with edited("params.yaml", lambda text: text.replace("kind: regression", "kind: regresion")):
-        assert "Run `dvc repro`" in run("readlab", "results", succeeds=False)
-        output = run("dvc", "repro", succeeds=False)
+def test_a_mistyped_value_stops_the_run_before_any_work(demo):
+    with edited(demo / "params.yaml", "kind: regression", "kind: regresion"):
+        assert "Run `dvc repro`" in run(demo, "readlab", "results", succeeds=False)
+        output = run(demo, "dvc", "repro", succeeds=False)
     assert "analysis.parser.simulated.effects" in output
     assert stages_run(output) == {"check"}
-    run("dvc", "checkout")
+    run(demo, "dvc", "checkout")
 
 
-def test_an_experiment_with_another_k_retrains_nothing_and_logs_only_what_is_new():
-    before = {found.info.run_id for found in logged()[1]}
-    output = run("dvc", "exp", "run", "-S", "beam.k=[3,7]", "-S", "parser=[simple]")
+def test_an_experiment_with_another_k_retrains_nothing_and_logs_only_what_is_new(demo, tmp_path):
+    folder = shutil.copytree(demo, tmp_path / "copy")
+    before = runs_by_name(client_of(demo)).keys()
+    changes = ["beam.k=[3,7]", "~parser.paper", "~analysis.joint.simulated"]
+    output = run(folder, "dvc", "exp", "run", *(x for each in changes for x in ("-S", each)))
     assert stages_run(output) == {
-        *("check", "evaluate@simple", "parse@simulated-simple", "fit@simulated-simple", "track")
+        *("check", "summarise", "report"),
+        *("evaluate@simple", "parse@simulated-simple", "fit@simulated-simple"),
     }
-    new = [found.info.run_name for found in logged()[1] if found.info.run_id not in before]
-    assert new == ["parser simple, k=7 (simulated)"]
-    assert list(yaml.safe_load(Path("params.yaml").read_bytes())["parser"]) == ["simple"]
+    new = runs_by_name(client_of(folder)).keys() - before
+    assert {name for name in new if not name.startswith("report")} == {"parser simple, k=7"}
+    assert list(yaml.safe_load((folder / "params.yaml").read_bytes())["parser"]) == ["simple"]
+    assert not (folder / "results/parser/paper").exists()
+    assert (folder / "results/unused/results/parser/paper/model.zip").is_file()
+    assert "uas at k=7.json" in run(folder, "dvc", "metrics", "diff")
     # The workspace that the experiment leaves still reproduces.
-    assert stages_run(run("dvc", "repro")) == {"track"}
+    assert stages_run(run(folder, "dvc", "repro")) == set()

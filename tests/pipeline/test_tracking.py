@@ -1,42 +1,146 @@
-import pytest
+"""Logging to a real store, with made-up results."""
 
+import shutil
+from pathlib import Path
+
+import pytest
+from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
+
+from readlab.errors import ReadlabError
+from readlab.pipeline import comparing, tracking
 from readlab.pipeline.runs import Run
-from readlab.pipeline.tracking import MlflowClient, log_runs
+from readlab.pipeline.store import DIGEST, MlflowClient, opened
+from tests.pipeline.studies import client_of, free_port, runs_by_name
+
+
+@pytest.fixture(scope="module")
+def empty(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        with opened(folder, "", create=True):
+            return folder
 
 
 @pytest.fixture
-def store(tmp_path, monkeypatch):
-    """Log a sweep with these scores by k from a temporary copy, and list the project's runs."""
+def root(empty, tmp_path, monkeypatch):
     (tmp_path / "copy").mkdir()
-    (tmp_path / "copy/params.yaml").touch()
     monkeypatch.chdir(tmp_path / "copy")
-    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    Path("params.yaml").write_text("name: test")
+    monkeypatch.setattr(tracking, "recipe", list)
+    monkeypatch.setattr(tracking, "code_version", lambda: "test")
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
-
-    def log(scores):
-        children = {k: Run(f"k={k}", {"k": k}, {}, {"uas": x}) for k, x in scores.items()}
-        log_runs("test", [Run("sweep", {}, {}, children=children)], {})
-        runs = MlflowClient(f"sqlite:///{tmp_path / 'mlflow.db'}").search_runs(["1"])
-        return sorted((run.info.run_name, run.info.status) for run in runs)
-
-    return log
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path / "project"))
+    return shutil.copytree(empty, tmp_path / "project")
 
 
-def finished(*names):
-    return [(name, "FINISHED") for name in names]
+def sweep(scores, data="aaaaaaaa", figures=None, **params):
+    tags = {"family": "parser", "variant": "p", "data_version": data, "simulated": "false"}
+    params = {"unit": "bits"} | params
+    children = {k: Run("p", params | {"k": str(k)}, tags, {"uas": x}) for k, x in scores.items()}
+    return Run("p", params, tags, figures or {}, {"c/t.csv": "word\n007\n"}, children=children)
 
 
-def test_another_result_for_the_same_k_starts_a_sweep_of_its_own(store):
-    store({1: 80.0})
-    assert store({1: 80.0, 2: 81.0}) == finished("k=1", "k=2", "sweep")
-    both = finished("k=1", "k=1", "k=2", "sweep", "sweep")
-    assert store({1: 70.0}) == both
-    assert store({1: 80.0}) == store({1: 70.0}) == both
+def log(root, *arguments, **keywords):
+    tracking.log_runs(root, "test", [sweep(*arguments, **keywords)], {})
+    return set(runs_by_name(client_of(root)))
 
 
-def test_a_run_that_was_cut_short_is_replaced(store, monkeypatch):
-    store({1: 80.0})
+def test_another_result_for_the_same_k_starts_a_sweep_of_its_own(root):
+    log(root, {1: 80.0})
+    assert log(root, {1: 80.0, 2: 81.0}) == {"p", "p, k=1", "p, k=2"}
+    both = {"p", "p, k=1", "p, k=2", "p, version 2", "p, version 2, k=1"}
+    assert log(root, {1: 70.0}) == both
+    assert log(root, {1: 80.0}) == log(root, {1: 70.0}) == both
+
+
+def test_a_name_says_what_differs_from_the_first_run(root):
+    log(root, {})
+    log(root, {}, unit="nats")
+    log(root, {}, data="bbbbbbbb")
+    names = log(root, {}, **{"analysis.c.times.formula": "y ~ x"})
+    assert names == {"p", "p, unit=nats", "p, data=bbbbbbb", "p, times.formula=y ~ x"}
+
+
+@pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.parametrize("earlier", [{}, {1: 80.0}])
+def test_a_run_that_was_cut_short_never_looks_finished_and_is_replaced(
+    root, monkeypatch, earlier, killed
+):
+    if earlier:
+        log(root, earlier)
+    terminate = MlflowClient.set_terminated
+
+    def fail_at_the_second_width(client, run_id, status=None):
+        if (status and killed) or (not status and client.get_run(run_id).data.tags.get("k") == "2"):
+            raise ZeroDivisionError
+        terminate(client, run_id, status)
+
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(MlflowClient, "log_artifact", lambda *_: 1 / 0)
-        store({1: 80.0, 2: 81.0})
-    assert store({1: 80.0, 2: 81.0}) == finished("k=1", "k=2", "sweep")
+        patch.setattr(MlflowClient, "set_terminated", fail_at_the_second_width)
+        log(root, {1: 80.0, 2: 81.0})
+    client = client_of(root)
+    finished = client.search_runs(["1"], "attributes.status = 'FINISHED'")
+    assert {each.info.run_name for each in finished} == {"p, k=1", *["p"] * bool(earlier)}
+    assert log(root, {1: 80.0, 2: 81.0}) == {"p", "p, k=1", "p, k=2"}
+    curve = client.get_metric_history(runs_by_name(client)["p"].info.run_id, "uas")
+    assert sorted((point.step, point.value) for point in curve) == [(1, 80.0), (2, 81.0)]
+
+
+def test_what_two_people_logged_at_once_is_kept_once(root, monkeypatch):
+    log(root, {1: 80.0})
+    with monkeypatch.context() as patch:
+        patch.setattr(tracking._Experiment, "_sweeps", lambda *_: [])
+        assert len(log(root, {1: 80.0})) == 4
+    assert log(root, {1: 80.0}) == {"p", "p, k=1"}
+
+
+@pytest.mark.parametrize("lost", [None, "mlruns", "mlflow.db"])
+def test_a_moved_or_partly_deleted_store_has_each_result_once_with_its_artifacts(
+    root, tmp_path, lost
+):
+    log(root, {1: 80.0})
+    moved = root.rename(tmp_path / "moved 100% away")
+    # A later command is a new process.
+    _artifact_repos_cache.clear()
+    if lost:
+        (moved / lost).rename(tmp_path / "trash")
+    assert log(moved, {1: 80.0}) == {"p", "p, k=1"}
+    assert not root.exists()
+    client = client_of(moved)
+    path = client.download_artifacts(
+        runs_by_name(client)["p"].info.run_id, "c/t.csv", str(tmp_path)
+    )
+    assert Path(path).read_text() == "word\n007\n"
+
+
+def test_runs_of_the_last_release_and_of_the_user_are_left_alone(root):
+    client = client_of(root)
+    experiment = client.create_experiment("test", (root / "mlruns").as_uri())
+    old = client.create_run(experiment, tags={DIGEST: "0", "data_version": "a"}, run_name="p").info
+    client.log_metric(old.run_id, "c/times/x/t", 2.5)
+    client.set_terminated(old.run_id)
+    client.create_run(experiment, run_name="mine")
+    tracking.log_runs(root, "test", [sweep({})], {})
+    found = {each.info.run_name: each.info.status for each in client.search_runs([experiment])}
+    assert found == {"p": "FINISHED", "p, version 2": "FINISHED", "mine": "RUNNING"}
+    first, _ = comparing.read_columns([], None, [], [], every_k=False)
+    assert first.figures == {"c/times/x/t": 2.5}
+
+
+def test_compare_points_out_other_data_and_fits_that_failed(root, command):
+    log(root, {3: 80.0, 9: 81.0})
+    assert "DIFFERENT" not in command("compare")[1]
+    log(root, {3: 70.0, 9: 71.0}, data="bbbbbbbb", figures={"c/times/rt/converged": 0})
+    _, output = command("compare")
+    assert "DIFFERENT DATA VERSIONS" in output
+    assert "c/times/rt" in output.partition("NOT CONVERGED")[2]
+    assert ["uas", "81", "71"] in [line.split() for line in output.splitlines()]
+    assert "no finished run at that k" in command("compare", "-k", 4)[0]
+
+
+def test_a_server_that_is_down_is_named_without_its_password(root, monkeypatch, caplog):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://me:hunter2@127.0.0.1:{free_port()}")
+    with pytest.raises(ReadlabError, match=r"results are kept.*is down") as error:
+        log(root, {})
+    assert "hunter2" not in str(error.value) + caplog.text

@@ -23,10 +23,8 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
     with Repo(str(root)) as repo:
         cache = repo.cache.local_cache_dir
         # The remotes' settings may hold credentials, so they are not written to the copy.
-        remotes = {
-            "remote": repo.config["remote"],
-            "core": {"remote": repo.config["core"].get("remote")},
-        }
+        default = {key: x for key, x in repo.config["core"].items() if key == "remote"}
+        remotes = {"remote": repo.config["remote"], "core": default}
     shutil.copytree(recipe, folder, dirs_exist_ok=True)
     shutil.copyfile(_IGNORED, folder / ".gitignore")
     for path in (folder / PARAMS, folder / CONF / "config.yaml"):
@@ -46,11 +44,11 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
 def repro(folder: Path, *arguments: str, output: IO[bytes] | None = None) -> bool:
     """Whether `dvc repro` succeeds in `folder`."""
     # A cluster's worker has this Python, but its environment may not be activated.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    ours, path = str(Path(sys.executable).parent), os.get_exec_path()
     done = subprocess.run(
-        [sys.executable, "-m", "dvc", "repro", *arguments],
+        ["dvc", "repro", *arguments],
         cwd=folder,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": os.pathsep.join(path if ours in path else [ours, *path])},
         stdout=output or sys.__stderr__,
         stderr=subprocess.STDOUT,
     )

@@ -6,12 +6,10 @@ computed, a later one finds there.
 
 import json
 import logging
-import os
 import shutil
 from contextlib import chdir
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from itertools import islice, product
 from math import prod
 from pathlib import Path
@@ -19,24 +17,20 @@ from tempfile import mkdtemp
 from typing import Any
 
 import yaml
-from hydra import initialize
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
-from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
-from omegaconf import DictConfig
 
 from readlab.errors import ReadlabError
 from readlab.pipeline.composing import composed
 from readlab.pipeline.copies import make_copy, repro
+from readlab.pipeline.launchers import check_installed, launch
 from readlab.pipeline.project import DATA, created
 from readlab.pipeline.provenance import provenance, recipe
 
 log = logging.getLogger(__name__)
 
 MOST_POINTS = 10_000
-# A launcher's plugin, and the extra of readlab that installs it.
-_PLUGINS = {"ray": ("ray", "ray"), "submitit": ("submitit", "slurm")}
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ def sweep(overrides: list[str]) -> None:
     """Run and log every combination of `overrides`. Those of `hydra` set up the launcher."""
     launcher = [o for o in overrides if o.lstrip("+~").startswith(("hydra/", "hydra."))]
     points = _points([o for o in overrides if o not in launcher])
-    launcher = _with_defaults(launcher)
+    check_installed(launcher)
     root = Path.cwd()
     if not repro(root, "--quiet", "data.dvc"):
         raise ReadlabError("DVC could not record the version of data/.")
@@ -71,10 +65,10 @@ def sweep(overrides: list[str]) -> None:
     first = [job(p, scratch / f"model-{i}", [t]) for i, (p, t) in enumerate(costly.values())]
     rest = [job(p, scratch / f"point-{i}", ["report"]) for i, p in enumerate(points.values())]
     log.info("%d configurations, with %d models. Logs: %s", len(rest), len(first), scratch)
-    succeeded = _launch(first, launcher, scratch / "models")
-    failed = [each for each, done in zip(first, succeeded, strict=True) if not done]
-    succeeded = _launch(rest, launcher, scratch / "points")
-    failed += [each for each, done in zip(rest, succeeded, strict=True) if not done]
+    failed = []
+    for name, jobs in {"models": first, "points": rest}.items():
+        succeeded = launch(_run, jobs, launcher, scratch / name)
+        failed += [each for each, done in zip(jobs, succeeded, strict=True) if not done]
 
     # One process logs, since SQLite is not safe on a cluster's shared disk.
     for label, each in zip(points, rest, strict=True):
@@ -121,43 +115,7 @@ def _costly(params: dict[str, Any]) -> dict[str, str]:
     return {json.dumps(stage, sort_keys=True): stage[0] for stage in stages}
 
 
-def _with_defaults(launcher: list[str]) -> list[str]:
-    chosen = [o.partition("=")[2] for o in launcher if o.startswith("hydra/launcher=")]
-    for start, (plugin, extra) in _PLUGINS.items():
-        if chosen and chosen[-1].startswith(start) and not find_spec(plugin):
-            raise ReadlabError(
-                f"That launcher is not installed. Install readlab's extra `{extra}`."
-            )
-    if chosen[-1:] != ["ray"]:
-        return launcher
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if "RAY_ADDRESS" in os.environ:
-        return ["~hydra.launcher.ray.init.address", *launcher]
-    # Ray runs any code that reaches its ports, so a cluster of our own is on loopback alone.
-    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-    settings = {"address": "local", "include_dashboard": "false"}
-    return [*(f"++hydra.launcher.ray.init.{key}={x}" for key, x in settings.items()), *launcher]
-
-
-def _launch(jobs: list[Job], launcher: list[str], folder: Path) -> list[bool]:
-    if not jobs:
-        return []
-    place = json.dumps(str(folder), ensure_ascii=False)
-    overrides = [f"hydra.sweep.dir={place}", "hydra.job.chdir=false", *launcher]
-    with initialize(version_base=None, job_name="readlab"):
-        hydra = GlobalHydra.instance().hydra
-        assert hydra
-        try:
-            (returns,) = hydra.multirun(
-                None, partial(_run, jobs), [*overrides, f"+job=range({len(jobs)})"]
-            )
-        except HydraException as error:
-            raise ReadlabError(f"Cannot start the launcher: {error}") from error
-    return [each.return_value for each in returns]
-
-
-def _run(jobs: list[Job], chosen: DictConfig) -> bool:
-    job = jobs[chosen.job]
+def _run(job: Job) -> bool:
     # A job that was preempted starts again.
     shutil.rmtree(job.folder, ignore_errors=True)
     with job.log.open("ab") as output:

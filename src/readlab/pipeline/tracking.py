@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from readlab.pipeline import store  # isort: skip (it sets MLflow's environment)
 
+import pandas as pd
 from mlflow.entities import Dataset, DatasetInput, Metric, Param
 from mlflow.entities import Run as Logged
 
@@ -159,8 +160,8 @@ class _Experiment:
         for path in [path for path in run.tables if path.count(".") == 1][:_MOST_TABLES]:
             # As text, since MLflow would round a p of 1e-12 to 0.
             header, *rows = csv.reader(io.StringIO(run.tables[path]))
-            columns = {name: [row[i] for row in rows] for i, name in enumerate(header)}
-            self.client.log_table(run_id, columns, path.replace(".csv", ".json"))
+            table = pd.DataFrame(rows, columns=header, dtype="string")
+            self.client.log_table(run_id, table, path.replace(".csv", ".json"))
         self.client.log_dict(run_id, run.figures, ALL_FIGURES)
         files = run.files | {f"{RECIPE}/{path.as_posix()}": path for path in recipe()}
         for path, file in (files | {PARAMS.name: PARAMS}).items():
