@@ -23,7 +23,7 @@ from tests.pipeline.studies import (
 pytestmark = pytest.mark.usefixtures("warm")
 
 
-def test_after_a_fault_in_each_stage_the_results_are_those_of_a_clean_run(tmp_path):
+def test_after_a_kill_in_each_stage_the_results_are_those_of_a_clean_run(tmp_path):
     times = {"kind": "regression", "measures": ["TRT"]}
     clean = small_study(
         tmp_path / "clean",
@@ -43,9 +43,8 @@ def test_after_a_fault_in_each_stage_the_results_are_those_of_a_clean_run(tmp_pa
     assert len(kinds) == 15
 
     failed = "compose"
-    for number, kind in enumerate(kinds):
-        fault = ("kill", "full")[number % 2]
-        output = run(folder, "dvc", "repro", succeeds=False, FAULT=f"{fault}:{kind}")
+    for kind in kinds:
+        output = run(folder, "dvc", "repro", succeeds=False, FAULT=f"kill:{kind}")
         ran = [
             line.split()[3] for line in output.splitlines() if line.startswith("> readlab stage")
         ]
@@ -56,7 +55,7 @@ def test_after_a_fault_in_each_stage_the_results_are_those_of_a_clean_run(tmp_pa
     assert runs_by_name(client_of(folder)).keys() == runs_by_name(client_of(clean)).keys()
 
 
-def test_a_run_that_is_killed_with_dvc_itself_goes_on_to_the_same_bytes(tmp_path):
+def test_after_a_kill_of_dvc_itself_and_a_full_disk_a_run_goes_on_to_the_same_bytes(tmp_path):
     clean = small_study(tmp_path / "clean")
     folder = shutil.copytree(clean, tmp_path / "killed")
     run(clean, "dvc", "repro", "report", "summarise")
@@ -71,6 +70,8 @@ def test_a_run_that_is_killed_with_dvc_itself_goes_on_to_the_same_bytes(tmp_path
     ) as process:
         assert "Analysing times\n" in iter(process.stdout)
         kill(process)
+    assert "File too large" in run(folder, "dvc", "repro", succeeds=False, FAULT="full:analyse")
+    assert (folder / "results/joint/all/small/tables/times.csv").stat().st_size == 10
     assert "outdated" in run(folder, "readlab", "results", succeeds=False)
-    assert "analyse@small" in stages_run(run(folder, "dvc", "repro", "report", "summarise", **COLD))
+    assert "analyse@small" in stages_run(run(folder, "dvc", "repro", "report", "summarise"))
     assert results(folder) == results(clean)

@@ -1,9 +1,10 @@
 """`readlab` and `dvc`, forked from a process that has imported their libraries.
 
-On a small study, imports are nine tenths of a run. Each command is still the real one, in a
+On a small study, imports are most of a run. Each command is still the real one, in a
 process of its own. FAULT=kill:STAGE or full:STAGE stops that stage in the middle of a write.
 """
 
+import gc
 import json
 import os
 import resource
@@ -17,6 +18,8 @@ LIBRARIES = ["dvc.cli.parser", "dvc.repo", "dvc.repo.reproduce", "dvc.parsing", 
 LIBRARIES += ["networkx", "pygit2", "readlab.cli", "readlab.pipeline.composing"]
 LIBRARIES += [f"readlab.pipeline.stages.{name}" for name in ("check", "track", "report", "train")]
 LIBRARIES += ["mlflow.store.tracking.sqlalchemy_store", "pyarrow.parquet", "pyarrow.dataset"]
+LIBRARIES += ["readlab.pipeline.stages.prepare", "fontTools.subset", "scmrepo.git.backend.dulwich"]
+LIBRARIES += ["ruamel.yaml", "dulwich.porcelain", "dvc.repo.experiments.executor.local"]
 
 CLIENT = """#!{python} -S
 import json, os, socket, sys
@@ -35,6 +38,9 @@ def serve(address):
     before = set(os.environ)
     for name in LIBRARIES:
         import_module(name)
+    import_module("readlab.pipeline.fingerprints").stage_fingerprints()
+    # Otherwise every child's collector would visit, and so copy, all that was imported.
+    gc.freeze()
     defaults = {name: os.environ[name] for name in os.environ.keys() - before}
     # Waiting for its children makes their time count as this process's.
     signal.signal(signal.SIGCHLD, _reap)

@@ -1,6 +1,7 @@
 """Running jobs through one of Hydra's launchers, which `overrides` choose and set up."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,6 +53,9 @@ def launch(
             )
         except HydraException as error:
             raise ReadlabError(f"Cannot start the launcher: {error}") from error
+        finally:
+            # Hydra's handler would repeat every later message of ours.
+            logging.getLogger().handlers.clear()
     return [each.return_value for each in returns]
 
 

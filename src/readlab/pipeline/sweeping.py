@@ -64,7 +64,7 @@ def sweep(overrides: list[str]) -> None:
     costly = {key: (p, target) for p in points.values() for key, target in _costly(p).items()}
     first = [job(p, scratch / f"model-{i}", [t]) for i, (p, t) in enumerate(costly.values())]
     rest = [job(p, scratch / f"point-{i}", ["report"]) for i, p in enumerate(points.values())]
-    log.info("%d configurations, with %d models. Logs: %s", len(rest), len(first), scratch)
+    log.info("Jobs: %d for models, %d for configurations. Logs: %s", len(first), len(rest), scratch)
     failed = []
     for name, jobs in {"models": first, "points": rest}.items():
         succeeded = launch(_run, jobs, launcher, scratch / name)
