@@ -28,8 +28,8 @@ class Column:
 
     @property
     def family(self) -> str:
-        # Runs of release 0.2 have other parameters, and get a block of their own.
-        return self.run.data.tags.get("family", "release 0.2")
+        # Runs of release 0.1 have other parameters, and get a block of their own.
+        return self.run.data.tags.get("family", "release 0.1")
 
     @property
     def data_version(self) -> str:
@@ -136,7 +136,7 @@ def _block(columns: list[Column]) -> str:
         ids,
     ).fillna("-")
     settings = settings.loc[:, settings.nunique() > 1]
-    digests = [key for key in settings if str(key).endswith(("model_sha256", "revision"))]
+    digests = [key for key in settings.columns if key.endswith(("model_sha256", "revision"))]
     settings[digests] = settings[digests].map(lambda digest: digest[:7])
     long = [key for key in settings if settings[key].str.len().max() > _WIDEST_CELL]
     figures = pd.DataFrame([each.figures for each in columns], ids).map(number, na_action="ignore")

@@ -27,5 +27,7 @@ def not_converged(figures: dict[str, float]) -> list[str]:
 
 
 def number(value: float) -> str:
-    """To two decimals, and below 1 to three digits."""
-    return f"{value:.3g}" if abs(value) < 1 else f"{value:.2f}".removesuffix(".00")
+    """A count whole, a number below 1 to three digits, and any other to two decimals."""
+    if value == round(value):
+        return f"{value:.0f}"
+    return f"{value:#.3g}" if abs(value) < 1 else f"{value:.2f}"

@@ -50,7 +50,7 @@ def parent_of(runs: list[Run], child: Run) -> Run | None:
 def all_figures(client: store.MlflowClient, run: Run) -> dict[str, float]:
     """The run's own figures, those that are no headlines too."""
     if "family" not in run.data.tags:
-        # Release 0.2 logged them all as metrics.
+        # Release 0.1 logged them all as metrics.
         return {name: x for name, x in run.data.metrics.items() if not name.startswith("by_k/")}
     with TemporaryDirectory() as folder:
         path = client.download_artifacts(run.info.run_id, ALL_FIGURES, folder)

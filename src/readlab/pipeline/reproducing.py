@@ -73,7 +73,7 @@ def _only(runs: list[Run]) -> Run:
     tags = runs[0].data.tags
     if "family" not in tags:
         raise ReadlabError(
-            f"That run is from readlab 0.2. Clone the project, check out {tags['git_commit']}, put "
+            f"That run is from readlab 0.1. Clone the project, check out {tags['git_commit']}, put "
             "the run's params.yaml there, and run `dvc pull` and `dvc repro` with that release."
         )
     return runs[0]

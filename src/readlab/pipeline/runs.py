@@ -106,7 +106,8 @@ def _tags(params: dict[str, Any], family: str, variant: str) -> dict[str, str]:
 
 def _settings(params: dict[str, Any], model: Model) -> dict[str, str]:
     """All that its results depend on, defaults included, so that runs have the same keys."""
-    plan, settings = params["plan"], {}
+    plan = params["plan"]
+    settings: dict[str, str] = {}
     if model.family == "joint":
         for parser in plan["parsers"]:
             settings |= _flat(_parser(params, parser), f"parser.{parser}.")
@@ -142,7 +143,7 @@ def _lm(params: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _corpus_settings(params: dict[str, Any], corpora: list[str]) -> dict[str, str]:
-    settings = {}
+    settings: dict[str, str] = {}
     for name in corpora:
         files = dict(params["corpus"][name])
         chosen = {f"corpus.{name}.{key}": files.pop(key, {}) for key in ("exclude", "controls")}

@@ -57,7 +57,8 @@ def opened(root: Path, failure: str, create: bool = False) -> Iterator[MlflowCli
 
 def search(client: MlflowClient, experiments: list[str], condition: str = "") -> list[Run]:
     """All the runs that meet a condition, oldest first."""
-    runs, token = [], None
+    runs: list[Run] = []
+    token = None
     while True:
         page = client.search_runs(experiments, condition, page_token=token)
         runs += page

@@ -115,7 +115,7 @@ class _Experiment:
         name = full_name(parts, run.tags["simulated"] == "true")
         taken = {each.info.run_name for each in earlier}
         if not earlier:
-            # Runs of release 0.2 have no such tags.
+            # Runs of release 0.1 have no such tags.
             taken = {each.info.run_name for each in self._search(f"run_name = '{name}'")}
         return [*parts, f"version {len(taken) + 1}"] if name in taken else parts
 
@@ -158,10 +158,7 @@ class _Experiment:
         for path, text in run.tables.items():
             self.client.log_text(run_id, text, path)
         for path in [path for path in run.tables if path.count(".") == 1][:_MOST_TABLES]:
-            # As text, since MLflow would round a p of 1e-12 to 0.
-            header, *rows = csv.reader(io.StringIO(run.tables[path]))
-            table = pd.DataFrame(rows, columns=header, dtype="string")
-            self.client.log_table(run_id, table, path.replace(".csv", ".json"))
+            self.client.log_table(run_id, _table(run.tables[path]), path.replace(".csv", ".json"))
         self.client.log_dict(run_id, run.figures, ALL_FIGURES)
         files = run.files | {f"{RECIPE}/{path.as_posix()}": path for path in recipe()}
         for path, file in (files | {PARAMS.name: PARAMS}).items():
@@ -185,6 +182,13 @@ def _now() -> int:
 
 def _params(run: Run) -> dict[str, str]:
     return {key: value[:_LONGEST_PARAM] for key, value in run.params.items()}
+
+
+def _table(text: str) -> pd.DataFrame:
+    """As text, since MLflow would round a p of 1e-12 to 0. The run's own labels go last."""
+    header, *rows = csv.reader(io.StringIO(text))
+    table = pd.DataFrame(rows, columns=header, dtype="string")
+    return table[sorted(header, key=lambda name: name in ("corpus", "parser", "lm", "k"))]
 
 
 def _dataset(corpus: str, digest: str, counts: dict[str, float]) -> DatasetInput:

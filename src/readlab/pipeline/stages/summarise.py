@@ -48,7 +48,13 @@ def _write(path: Path, text: str) -> None:
 
 def _plot() -> dict[str, Any]:
     """A Vega-Lite template for `dvc plots`: a panel per figure, against k where it has one."""
-    value = {"field": "value", "type": "quantitative", "title": None, "scale": {"zero": False}}
+    # Without a format, the axis of a constant 0.8 would say 1.
+    value: dict[str, Any] = {
+        "field": "value",
+        "type": "quantitative",
+        "title": None,
+        "axis": {"format": ".6~g"},
+    }
     shared = {
         "color": {"field": "model", "type": "nominal"},
         "shape": {"field": "rev", "type": "nominal"},
@@ -56,7 +62,7 @@ def _plot() -> dict[str, Any]:
     }
     curves = {
         "x": {"field": "k", "type": "quantitative"},
-        "y": value,
+        "y": value | {"scale": {"zero": False}},
         "strokeDash": {"field": "rev", "type": "nominal"},
     }
     dots = {"x": value, "y": {"field": "model", "type": "nominal", "title": None}}
