@@ -1,7 +1,7 @@
 joint:
   hindi:
     # The controls are the paper's lexical ones, and the word's position.
-    ranking:
+    ranking: &ranking
       kind: ranking
       <<: &rows
         rows: [edge == 0]
@@ -20,6 +20,13 @@ joint:
         - storage_paper
         - saliency_mbert
         - lm_surprisal_mbert
+
+    # The paper's frequencies are raw counts, so a language model could gain by knowing their log.
+    with_log_frequency:
+      <<: *ranking
+      formula: >-
+        log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + word_position
+        + word_frequency + (syll_len || reader) + (1 | sentence_id)
 
     # One predictor of each kind, side by side.
     together:

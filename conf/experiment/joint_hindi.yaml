@@ -7,6 +7,10 @@ defaults:
   - override /analysis: [hindi_joint]
 
 name: joint study
+corpus:
+  hindi:
+    controls:
+      language: hi
 beam:
   k: [10]
 plan:
