@@ -12,6 +12,7 @@ from readlab.errors import ReadlabError
 from readlab.lm import batching, layers, saliency, shortcuts
 from readlab.lm.alignment import encode
 from readlab.lm.loading import load_language_model
+from tests.lm.conftest import SIZES
 
 SENTENCES = ["the old librarian's café", "a well-known old café", "the", "the café a old"]
 
@@ -49,7 +50,7 @@ def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=
 def test_saliency_equals_plain_autograd(each_tiny, packed, monkeypatch):
     if packed and not torch.backends.mkldnn.is_available():
         pytest.skip("this build of torch has no oneDNN")
-    monkeypatch.setattr(layers, "packing_pays", lambda: packed)
+    monkeypatch.setattr(layers, "packing_pays", lambda _: packed)
     expected = [score for s in SENTENCES for score in plain_autograd(each_tiny, s)]
     found = readlab.importance(SENTENCES, each_tiny)["saliency"]
     assert found.tolist() == pytest.approx(expected, rel=1e-4)
@@ -62,6 +63,22 @@ def test_saliency_is_right_where_the_shortcuts_do_not_apply(causal, design, size
     folder = causal(design=design, sizes=sizes)
     found = readlab.importance(SENTENCES[3], folder)["saliency"].tolist()
     assert found == pytest.approx(plain_autograd(folder, SENTENCES[3]), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("design", "sizes"),
+    [("deberta-v2", {"legacy": False}), ("esm", {}), ("modernbert", {"cls_token_id": 0})],
+)
+def test_saliency_is_right_with_a_head_of_another_design(tiny, tmp_path, design, sizes):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny["bert"])
+    tokenizer.save_pretrained(tmp_path)
+    config = transformers.AutoConfig.for_model(
+        design, vocab_size=len(tokenizer), intermediate_size=24, **SIZES, **sizes
+    )
+    torch.manual_seed(0)
+    transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(tmp_path)
+    found = readlab.importance(SENTENCES[3], tmp_path)["saliency"].tolist()
+    assert found == pytest.approx(plain_autograd(tmp_path, SENTENCES[3]), rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -114,6 +131,7 @@ def test_scores_depend_on_neither_batches_nor_order_nor_neighbours(each_tiny, mo
 
 
 def test_a_run_goes_on_from_its_checkpoint_but_never_from_other_scores(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(batching, "TOKENS_PER_THREAD", 10**6)
     expected = readlab.importance(SENTENCES, tiny["bert"])
     shares, calls = saliency.Saliency._shares, []
 

@@ -112,7 +112,7 @@ def test_each_tokenizer_equals_a_plain_loop_in_a_padded_vocabulary(causal, kind,
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN")
 def test_packed_weights_give_the_same(gpt2, monkeypatch):
-    monkeypatch.setattr(layers, "packing_pays", lambda: True)
+    monkeypatch.setattr(layers, "packing_pays", lambda _: True)
     assert_close(values(SENTENCES, gpt2), np.vstack([plain_loop(gpt2, s) for s in SENTENCES]))
 
 

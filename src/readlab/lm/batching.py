@@ -11,6 +11,8 @@ from tqdm import tqdm
 
 # What a batch may take beyond the weights: this on a processor, half of what is free on a GPU.
 MEMORY_BYTES = 2**30
+# Beyond this, a batch's states fall out of the cache, and each batch needs fresh memory.
+TOKENS_PER_THREAD = 384
 # A forward pass keeps little, and gains no speed beyond this many tokens.
 CPU_TOKENS, GPU_TOKENS = 1024, 16384
 
@@ -22,7 +24,11 @@ def equal_length_batches(network: Any, lengths: np.ndarray) -> Iterator[np.ndarr
     order = np.argsort(lengths, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
         if len(members):
-            size = max(1, budget // _bytes_per_input(network, int(lengths[members[0]])))
+            length = int(lengths[members[0]])
+            size = budget // _bytes_per_input(network, length)
+            if not on_gpu:
+                size = min(size, TOKENS_PER_THREAD * torch.get_num_threads() // length)
+            size = max(1, size)
             yield from np.array_split(members, -(-len(members) // size))
 
 

@@ -11,9 +11,13 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 
-def packing_pays() -> bool:
+def packing_pays(dtype: torch.dtype) -> bool:
     """With AVX-512, oneDNN on packed weights beats the default product; with AVX2 it loses."""
-    return torch.backends.mkldnn.is_available() and "512" in torch.backends.cpu.get_cpu_capability()
+    return (
+        torch.backends.mkldnn.is_available()
+        and "512" in torch.backends.cpu.get_cpu_capability()
+        and (dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
 
 
 def replace_layers(
@@ -42,7 +46,7 @@ class Linear(nn.Module):
         weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
         self.weight = weight.detach().to(dtype)
         self.bias = None if layer.bias is None else nn.Parameter(layer.bias.to(dtype), False)
-        self._packs = self.weight.is_cpu and self.weight.dtype == torch.float32 and packing_pays()
+        self._packs = self.weight.is_cpu and packing_pays(self.weight.dtype)
 
     @cached_property
     def packed(self) -> Tensor:
@@ -60,6 +64,14 @@ class Linear(nn.Module):
         if self._packs and inputs.numel():
             return _PackedProduct.apply(inputs, self)
         return nn.functional.linear(inputs, self.weight, self.bias)
+
+    def product_at(self, inputs: Tensor, columns: Tensor) -> Tensor:
+        """The product in one column for each of the batch's members, and zeros in the others."""
+        columns = columns[:, None].expand(inputs.shape[:-1])
+        values = (inputs * self.weight[columns]).sum(-1)
+        values = values if self.bias is None else values + self.bias[columns]
+        outputs = values.new_zeros(*values.shape, len(self.weight))
+        return outputs.scatter(-1, columns[..., None], values[..., None])
 
 
 class Head(Linear):

@@ -72,18 +72,20 @@ class Saliency:
         # The midpoint rule, along the line from zero to the embeddings.
         steps = self._method.steps
         scales = (np.arange(steps) + 0.5) / steps if kind == "integrated" else [1.0]
-        gradient = torch.zeros_like(embedded, dtype=torch.float64)
+        gradient = torch.zeros_like(embedded, dtype=torch.float32)
         for scale in scales:
             point = (embedded * scale).requires_grad_()
-            logits = self._logits(point, read).gather(1, answers[:, None])
+            logits = self._logits.of_answers(point, read, answers)
             gradient += torch.autograd.grad(logits.sum(), point)[0]
         if kind == "one_hot":
-            return (gradient @ self._gram * gradient).sum(-1).sqrt()
+            return (gradient @ self._gram_root).norm(dim=-1)
         return (gradient if kind == "embedding" else gradient * embedded).norm(dim=-1)
 
     @cached_property
-    def _gram(self) -> Tensor:
-        """With embeddings E and embedding gradient g, the one-hot gradient is E g. Its squared
-        norm is g'(E'E)g, which needs nothing of the vocabulary's size."""
+    def _gram_root(self) -> Tensor:
+        """With embeddings E and embedding gradient g, the one-hot gradient is E g. Its norm is
+        that of g'R, where RR' = E'E, which needs nothing of the vocabulary's size."""
         blocks = (rows.float() for rows in self._embeddings.weight.split(8192))
-        return torch.stack([(rows.T @ rows).double() for rows in blocks]).sum(0)
+        gram = torch.stack([(rows.T @ rows).double() for rows in blocks]).sum(0)
+        values, vectors = torch.linalg.eigh(gram)
+        return (vectors * values.clamp(min=0).sqrt()).float()

@@ -4,7 +4,8 @@ Nearly all the work is in linear layers, and those treat each position on its ow
 replaced, in place, by ones that leave out the positions that do not matter.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from torch import Tensor, nn
 from readlab.lm.layers import Head, Linear, SigmoidGelu, replace_layers
 
 # The most logits that are held at once.
-MOST_LOGITS = 2**25
+MOST_LOGITS = 2**23
 
 
 class OnePosition:
@@ -30,7 +31,14 @@ class OnePosition:
         self._outputs: list[Tensor] | None = None
         self._calls = 0
         self._narrow: set[int] = set()
-        replace_layers(network.base_model, self._apply, nn.GELU("tanh"))
+        self._answers: Tensor | None = None
+        replace_layers(network, self._apply, nn.GELU("tanh"))
+        # What DeBERTa calls its output embeddings can be a hidden layer.
+        head, vocabulary = (
+            network.get_output_embeddings(),
+            len(network.get_input_embeddings().weight),
+        )
+        self._head = head if isinstance(head, Linear) and len(head.weight) == vocabulary else None
         self._narrow = self._probe()
 
     def __call__(self, embedded: Tensor, positions: Tensor) -> Tensor:
@@ -49,9 +57,19 @@ class OnePosition:
         # OPT calls a part of its base model, and so passes the hook by.
         return logits[:, 0] if logits.shape[1] == 1 else logits[read]
 
+    def of_answers(self, embedded: Tensor, positions: Tensor, answers: Tensor) -> Tensor:
+        """One logit of each row, that of its token in `answers`."""
+        self._answers = answers
+        try:
+            return self(embedded, positions).gather(1, answers[:, None])
+        finally:
+            self._answers = None
+
     def _apply(self, layer: Linear, inputs: Tensor) -> Tensor:
         # Calls are counted, not layers, since ALBERT uses one layer twelve times.
         self._calls += 1
+        if self._answers is not None and layer is self._head:
+            return layer.product_at(inputs, self._answers)
         if self._read is not None and self._calls in self._narrow:
             return layer.product(inputs[self._read])[:, None].expand(-1, inputs.shape[1], -1)
         outputs = layer.product(inputs)
@@ -97,6 +115,8 @@ class EachPrefixOnce:
         self._head = Head(network.get_output_embeddings())
         network.set_output_embeddings(self._head)
         replace_layers(network, self._apply, SigmoidGelu())
+        for block in filter(_is_feed_forward, network.modules()):
+            block.forward = partial(self._once, block.forward)
 
     def __call__(
         self, inputs: list[np.ndarray], wanted: np.ndarray
@@ -156,14 +176,26 @@ class EachPrefixOnce:
     def _apply(self, layer: Linear, inputs: Tensor) -> Tensor:
         if self._idle:
             return inputs.new_zeros(*inputs.shape[:-1], len(layer.weight))
-        if self._shared is None or inputs.shape[:-1] != self._shared[1].shape:
-            return layer.product(inputs)
+        return self._once(layer.product, inputs)
+
+    def _once(self, work: Callable[..., Tensor], *inputs: Any, **options: Any) -> Tensor:
+        """`work`, which treats each position on its own, on one position of each prefix."""
+        alone = len(inputs) == 1 and not options
+        if self._shared is None or not alone or inputs[0].shape[:-1] != self._shared[1].shape:
+            return work(*inputs, **options)
         places, prefixes = self._shared
-        outputs = layer.product(inputs.flatten(0, 1).index_select(0, places))
+        outputs = work(inputs[0].flatten(0, 1).index_select(0, places)[None])[0]
         return nn.functional.embedding(prefixes, outputs)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self._network.device)
+
+
+def _is_feed_forward(module: nn.Module) -> bool:
+    """Whether it is a plain block of linear layers and activations, such as GPT2MLP."""
+    return type(module).__name__.endswith("MLP") and all(
+        isinstance(part, Linear) or not list(part.parameters()) for part in module.children()
+    )
 
 
 def _number_prefixes(inputs: list[np.ndarray]) -> list[int]:
