@@ -43,8 +43,15 @@ class Ranking(Modelling):
         metrics: dict[str, float] = {}
         for measure, rows, removed in self._by_measure(corpus.joined()):
             baseline = for_measure(self.formula, measure)
-            options = {"by": self.by, "folds": self.folds, "seed": self.seed} | self._options()
-            gains = held_out_gain(rows, baseline, self._terms(), **options)
+            gains = held_out_gain(
+                rows,
+                baseline,
+                self._terms(),
+                by=self.by,
+                folds=self.folds,
+                seed=self.seed,
+                **self._options(),
+            )
             table = gains.rename(columns={"model": "predictor"}).assign(
                 dropped=describe_dropped(removed | gains.attrs["dropped"]), baseline=baseline
             )

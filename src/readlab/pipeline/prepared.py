@@ -9,7 +9,7 @@ from readlab.pipeline.project import corpus_file
 def prepared_words(corpus: str) -> pd.DataFrame:
     """The words, with their controls."""
     words, controls = (pd.read_parquet(corpus_file(corpus, t)) for t in ("words", "controls"))
-    return words.assign(**{name: controls[name] for name in controls if name not in words})
+    return words.assign(**{name: controls[name] for name in controls.columns if name not in words})
 
 
 def prepared_corpus(corpus: str) -> Corpus:

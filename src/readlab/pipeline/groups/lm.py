@@ -9,7 +9,7 @@ from readlab.lm.settings import Method, SurprisalMethod
 from readlab.pipeline.project import DATA, require_inside
 
 Predictor = Literal["surprisal", "importance"]
-_METHODS = {"surprisal": SurprisalMethod, "importance": Method}
+_KEYS = {"surprisal": set(SurprisalMethod.model_fields), "importance": set(Method.model_fields)}
 _COLUMNS = {"surprisal": ["lm_surprisal", "lm_entropy"], "importance": ["saliency", "attention"]}
 
 
@@ -29,7 +29,7 @@ class LanguageModelSettings(Method, SurprisalMethod):
 
     def method(self, predictor: Predictor) -> dict[str, Any]:
         """The settings that this predictor depends on."""
-        return self.model_dump(include=set(_METHODS[predictor].model_fields))
+        return self.model_dump(include=_KEYS[predictor])
 
     def columns(self) -> list[str]:
         return [column for predictor in self.predictors for column in _COLUMNS[predictor]]

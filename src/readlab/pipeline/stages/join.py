@@ -28,7 +28,7 @@ def run(corpus: str) -> None:
         key = [*KEY, "k"] if "k" in joined else KEY
         table = table.drop(columns="word").rename(columns=names)
         joined = joined.merge(table, on=key, how="left", validate="one_to_many")
-    joined.attrs = {**attrs}
+    joined.attrs = {LOOKS_AHEAD: attrs[LOOKS_AHEAD], ANY_WIDTH: attrs[ANY_WIDTH]}
     folder = project.predictor_folder("joint", project.ALL, corpus)
     joined.to_parquet(project.created(folder / "predictors.parquet"), index=False)
     everything = words.merge(joined.drop(columns="word"), on=KEY, validate="one_to_many")
