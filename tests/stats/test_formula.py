@@ -116,6 +116,11 @@ def test_numbers_with_a_stray_cell_do_not_become_a_factor(stray):
     assert len(design("y ~ factor(x)", table).predictors.fixed.names) == 11
 
 
+def test_percentages_do_not_become_a_factor():
+    with pytest.raises(ReadlabError, match=r"x holds numbers, but also the text '\d+%'"):
+        design("y ~ x", TABLE.assign(x=TABLE.item.astype(str) + "%"))
+
+
 def test_a_categorical_keeps_its_order_and_loses_its_unused_levels():
     levels = ["mid", "unused", "low", "High"]
     table = TABLE.assign(cond=pd.Categorical(TABLE.cond, levels))

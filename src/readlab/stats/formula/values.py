@@ -279,7 +279,7 @@ def _words_among(levels: list[str]) -> list[str]:
 
 def _refuse_numbers_as_text(factor: Factor, node: Node) -> None:
     """A numeric column with a stray mark is read as text, and must not pass for a factor."""
-    words = _words_among([level.replace(",", "") for level in factor.levels])
+    words = _words_among([level.replace(",", "").rstrip(" %") for level in factor.levels])
     if len(factor.levels) - len(words) > min(len(words), 10):
         marks = _words_among(factor.levels)
         cause = f"but also the text {marks[0]!r}" if marks else "stored as text"
