@@ -50,6 +50,17 @@ def test_a_faulty_condition_is_refused(corpus, condition, message):
         select(corpus.joined(), [condition])
 
 
+@pytest.mark.parametrize(("value", "word"), [("dogs'", "dogs'"), ("'dogs'", "dogs"), ('"', '"')])
+def test_only_a_pair_of_quotation_marks_is_taken_off_a_value(value, word):
+    table = pd.DataFrame({"word": ["dogs", "dogs'", '"']})
+    assert select(table, [f"word == {value}"])[0]["word"].tolist() == [word]
+
+
+def test_results_are_never_labelled_with_a_measure_that_was_not_fitted():
+    with pytest.raises(ValidationError, match="would be labelled FPRT"):
+        Regression(kind="regression", formula="log(TFT) ~ x", measures=["FPRT"])
+
+
 def test_a_malformed_condition_is_refused_before_any_work():
     with pytest.raises(ValidationError, match="not a condition"):
         LogMeans(kind="log_means", measure="rt", by="side", rows=["rt = 3"])

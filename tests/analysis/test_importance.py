@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from readlab import correlate
+from readlab import correlate, exclude
 from readlab.analysis.importance import (
     FixationCorrelations,
     ImportanceProfile,
@@ -59,8 +59,27 @@ def test_profiles_and_word_level_correlations_ignore_a_sentences_scale(corpus):
     assert metrics["score/word_length/per_word"] > 0.95
 
 
-def test_a_corpus_keeps_its_own_controls_and_an_undefined_statistic_is_counted(corpus):
-    words = corpus.words.assign(word_frequency=corpus.words["truth"])
+def profile_by_position(corpus, **options):
+    options |= {"predictors": ["score"], "by": ["word_index"], **SHARED}
+    return ImportanceProfile(kind="importance_profile", **options).run(corpus).table
+
+
+def test_a_profile_of_some_words_is_relative_to_their_whole_sentences(corpus):
+    scored = Corpus(corpus.words.assign(score=corpus.words["word_index"]), corpus.readings)
+    table = profile_by_position(scored, rows=["word_index == 30"])
+    assert table["score"].tolist() == pytest.approx([30 / 15.5])
+
+
+def test_a_profile_leaves_excluded_words_out_for_models_as_for_readers(corpus):
+    words = corpus.words.assign(score=np.where(corpus.words["word_index"].isin([1, 30]), 9, 2))
+    table = profile_by_position(exclude(Corpus(words, corpus.readings), edges=True)[0])
+    assert table["score"].tolist() == [1] * 28
+    assert table["relative_fixation"].mean() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", ["word_frequency", "Word_Frequency"])
+def test_a_corpus_keeps_its_own_controls_and_an_undefined_statistic_is_counted(corpus, name):
+    words = corpus.words.assign(**{name: corpus.words["truth"]})
     analysis = FixationCorrelations(kind="fixation_correlations", predictors=["truth"], **SHARED)
     table = analysis.run(Corpus(words, corpus.readings)).table.set_index(["predictor", "statistic"])
     assert table["mean"]["word_frequency", "spearman"] == table["mean"]["truth", "spearman"]

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from wordfreq import zipf_frequency
 
 import readlab
+from readlab.corpus.conditions import select
 from readlab.corpus.named import read_corpus
+from readlab.corpus.spillover import with_spillover
 from readlab.corpus.words import KEY, as_words
 from readlab.errors import ReadlabError
 
@@ -93,3 +95,15 @@ def test_zucos_words_get_their_punctuation_back(corpora):
     assert set("".join(marks)) <= set("-–.,;:!?) ")
     ends = words.groupby("sentence_id")["punctuated"].last().str.contains(r"[.!?]\W*$")
     assert 0.8 < ends.mean() < 1
+
+
+def test_a_column_of_the_words_own_is_kept_and_lagged_however_it_is_spelled():
+    words = readlab.controls(as_words(["a b c"]).assign(**{"Word Length": [7, 8, 9]}))
+    assert "word_length" not in words
+    lagged = with_spillover(words, ["word_length_prev1"], "sentence")
+    assert lagged["word_length_prev1"].tolist()[1:] == [7, 8]
+
+
+def test_lagged_truth_values_can_choose_rows():
+    words = readlab.spillover(as_words(["a b c"]).assign(noun=[True, False, True]), "noun")
+    assert select(words, ["noun_prev1 == true"])[0]["word"].tolist() == ["b"]

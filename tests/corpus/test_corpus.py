@@ -25,6 +25,13 @@ def test_relative_fixation_counts_skips_but_not_readers_who_read_nothing():
     assert corpus.relative_fixation("TRT").tolist() == [0.125, 0.875]
 
 
+def test_a_first_reading_counts_if_only_the_rereading_has_a_trial():
+    twice = readings([(100, 300), (300, 100)]).assign(
+        reader=1, trial=[None, None, "again", "again"]
+    )
+    assert Corpus(WORDS, twice).checked().relative_fixation("TRT").tolist() == [0.5, 0.5]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -64,6 +64,13 @@ def test_a_readers_accuracy_is_the_mean_over_trials_with_a_question():
     assert counts["excluded"].tolist()[1:] == [1, 7, 1, 5]
 
 
+def test_an_accuracy_in_percent_is_not_compared_with_a_share():
+    before = corpus([200, 200], accuracy=[85] * 4 + [55] * 4)
+    assert set(exclude(before, readers="accuracy < 80")[0].readings["reader"]) == {0}
+    with pytest.raises(ReadlabError, match="goes up to 85"):
+        exclude(before, readers="accuracy < 0.8")
+
+
 def test_punctuation_counts_attached_or_alone_but_not_within_a_word():
     words = as_words(["so, don't “go a है। b c — d", "e ."])
     assert words["word"][~beside_punctuation(words)].tolist() == ["don't", "a", "b"]

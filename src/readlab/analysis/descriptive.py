@@ -23,7 +23,8 @@ class Listing(Analysis):
         return self.show
 
     def run(self, corpus: Corpus) -> Result:
-        return Result(_chosen(self, corpus.words, [])[[*KEY, "word", *self.show]])
+        columns = list(dict.fromkeys([*KEY, "word", *self.show]))
+        return Result(_chosen(self, corpus.words, [])[columns])
 
 
 class LogMeans(Analysis):

@@ -13,15 +13,15 @@ from readlab.analysis.noise_ceiling import noise_ceiling
 from readlab.corpus.conditions import select
 from readlab.corpus.controls import word_frequency, word_length
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import KEY, with_columns, with_numbers
-from readlab.errors import unknown
+from readlab.corpus.words import KEY, plain, with_columns, with_numbers
+from readlab.errors import ReadlabError, unknown
 from readlab.stats.comparison import adjust_p
 from readlab.stats.correlation.sentences import (
     FIGURES,
     UndefinedError,
     bootstrap_interval,
     correlate,
-    mean_spearman,
+    spearman_by_sentence,
 )
 
 HUMAN = "relative_fixation"
@@ -43,19 +43,28 @@ class ImportanceAnalysis(Analysis):
     def derives(self) -> list[str]:
         return [HUMAN, *CONTROLS]
 
-    def _words(self, corpus: Corpus) -> pd.DataFrame:
+    def _all_words(self, corpus: Corpus) -> pd.DataFrame:
         derived = {
             HUMAN: lambda _: corpus.relative_fixation(self.measure),
             "word_length": lambda words: word_length(words["word"]),
             "word_frequency": lambda words: word_frequency(words["word"], self.language),
         }
-        lacking = {name: how for name, how in derived.items() if name not in corpus.words}
-        return select(corpus.words.assign(**lacking), self.rows)[0]
+        own = {plain(name): column for name, column in corpus.words.items()}
+        return corpus.words.assign(**{name: own.get(name, how) for name, how in derived.items()})
 
-    def _normalised(self, words: pd.DataFrame) -> pd.DataFrame:
-        """Importances as multiples of their sentence's mean, to compare across sentences."""
-        importances = with_numbers(words, self.predictors)[[HUMAN, *self.predictors]]
-        return importances / importances.groupby(words["sentence_id"]).transform("mean")
+    def _words(self, corpus: Corpus) -> pd.DataFrame:
+        return select(self._all_words(corpus), self.rows)[0]
+
+    def _normalised(self, corpus: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The chosen words, and their importances as multiples of the sentence's mean.
+
+        For readers and models alike, that mean is over all words with a relative fixation.
+        """
+        words = with_numbers(self._all_words(corpus), self.predictors).dropna(subset=HUMAN)
+        importances = words[[HUMAN, *self.predictors]]
+        normalised = importances / importances.groupby(words["sentence_id"]).transform("mean")
+        chosen = select(words, self.rows)[0]
+        return chosen, normalised.loc[chosen.index]
 
 
 class FixationCorrelations(ImportanceAnalysis):
@@ -102,14 +111,13 @@ class LexicalCorrelations(ImportanceAnalysis):
     kind: Literal["lexical_correlations"]
 
     def run(self, corpus: Corpus) -> Result:
-        words = self._words(corpus)
-        normalised = self._normalised(words)
+        words, normalised = self._normalised(corpus)
         rows = []
         metrics: dict[str, float] = {}
         for name in normalised:
             for control in CONTROLS:
                 figures = {
-                    "per_sentence": mean_spearman(words, str(name), control),
+                    "per_sentence": spearman_by_sentence(words, str(name), control).mean(),
                     "per_word": normalised[name].corr(words[control], method="spearman"),
                 }
                 rows.append({"importance": name, "control": control, **figures})
@@ -128,8 +136,9 @@ class ImportanceProfile(ImportanceAnalysis):
         return [*super().reads(), *self.by]
 
     def run(self, corpus: Corpus) -> Result:
-        words = with_columns(self._words(corpus), self.by).round({"word_frequency": 0})
-        groups = self._normalised(words).groupby([words[name] for name in self.by], dropna=False)
+        words, normalised = self._normalised(corpus)
+        words = with_columns(words.round({"word_frequency": 0}), self.by)
+        groups = normalised.groupby([words[name] for name in self.by], dropna=False)
         return Result(groups.mean().assign(n=groups.size()).reset_index())
 
 
@@ -148,12 +157,12 @@ class PairedCorrelations(ImportanceAnalysis):
             names = fnmatch.filter(words.columns, pattern)
             if not names:
                 raise unknown("column", pattern, words.columns)
-            by_sentence |= {
-                x: correlate(words, HUMAN, x, permutations=0).by_sentence for x in names
-            }
+            by_sentence |= {name: spearman_by_sentence(words, HUMAN, name) for name in names}
         rows = []
         for first, second in combinations(by_sentence, 2):
             differences = (by_sentence[first] - by_sentence[second]).dropna().to_numpy()
+            if not len(differences):
+                raise ReadlabError(f"No sentence has a correlation for both {first} and {second}.")
             lower, upper = bootstrap_interval(differences, np.random.default_rng(self.seed))
             test = ttest_1samp(differences, 0)
             interval = (differences.mean(), lower, upper, len(differences))

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from readlab.analysis.base import Analysis
 from readlab.corpus.conditions import Condition, condition_columns, select
-from readlab.corpus.words import with_columns, with_numbers
+from readlab.corpus.words import plain, with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.formula import columns_of
 
@@ -35,8 +35,14 @@ class Modelling(Analysis):
         columns = self._model_columns()
         for name in set(self.standardize).difference(columns):
             raise unknown("formula column", name, columns)
-        if len(self.measures) > 1 and not all(MEASURE in f for f in self.all_formulas()):
-            raise ReadlabError(f"With several measures, write {MEASURE} in the formula.")
+        for formula in [formula for formula in self.all_formulas() if MEASURE not in formula]:
+            if len(self.measures) > 1:
+                raise ReadlabError(f"With several measures, write {MEASURE} in the formula.")
+            if plain(self.measures[0]) not in map(plain, columns_of(formula)):
+                raise ReadlabError(
+                    f"The results would be labelled {self.measures[0]}, which the formula does not "
+                    f"have. Correct `measures`, or write {MEASURE} in the formula."
+                )
         return self
 
     def reads(self) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.words import KEY
-from readlab.stats.correlation.sentences import mean_spearman
+from readlab.stats.correlation.sentences import spearman_by_sentence
 
 SPLITS = 20
 
@@ -24,13 +24,12 @@ def noise_ceiling(shares: pd.DataFrame, seed: int) -> tuple[float, float]:
         return np.nan, np.nan
     correlations = []
     for _ in range(SPLITS):
-        turn = of_reading.sample(frac=1, random_state=random).pipe(
-            lambda s: s.groupby(s).cumcount()
-        )
-        half = 2 * word + turn.sort_index().to_numpy()[reading] % 2
+        shuffled = of_reading.sample(frac=1, random_state=random)
+        turn = shuffled.groupby(shuffled).cumcount().sort_index().to_numpy()
+        half = 2 * word + turn[reading] % 2
         sums, counts = (np.bincount(half, w, 2 * len(of_word)) for w in (shares["share"], None))
         means = (sums / np.where(counts > 0, counts, np.nan)).reshape(-1, 2)
         halves = pd.DataFrame({"sentence_id": of_word, "one": means[:, 0], "other": means[:, 1]})
-        correlations.append(mean_spearman(halves, "one", "other"))
+        correlations.append(spearman_by_sentence(halves, "one", "other").mean())
     r = float(np.mean(correlations))
     return r, float(np.sqrt(2 * r / (1 + r))) if r > 0 else 0.0

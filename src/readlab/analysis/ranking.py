@@ -9,6 +9,7 @@ from readlab.analysis.base import LOOKS_AHEAD, Result
 from readlab.analysis.modelling import Modelling, describe_dropped, for_measure
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import MOST_LAGS, lagged_names, source_column
+from readlab.corpus.words import plain
 from readlab.stats.comparison import held_out_gain
 
 
@@ -36,9 +37,7 @@ class Ranking(Modelling):
         return [*super().reads(), self.by, *self.looks_ahead]
 
     def run(self, corpus: Corpus) -> Result:
-        ahead = {
-            n.casefold() for n in [*self.looks_ahead, *corpus.words.attrs.get(LOOKS_AHEAD, [])]
-        }
+        ahead = set(map(plain, [*self.looks_ahead, *corpus.words.attrs.get(LOOKS_AHEAD, [])]))
         tables = []
         metrics: dict[str, float] = {}
         for measure, rows, removed in self._by_measure(corpus.joined()):
@@ -59,7 +58,7 @@ class Ranking(Modelling):
             table.insert(0, "measure", measure)
             table.insert(1, "rank", range(1, len(table) + 1))
             table.insert(
-                3, "looks_ahead", [source_column(x).casefold() in ahead for x in table["predictor"]]
+                3, "looks_ahead", [plain(source_column(x)) in ahead for x in table["predictor"]]
             )
             tables.append(table)
             metrics[f"{measure}/converged"] = float(table["converged"].all())

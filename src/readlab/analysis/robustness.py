@@ -11,7 +11,7 @@ from readlab.analysis.base import BY_WIDTH, Result
 from readlab.analysis.modelling import Modelling, for_measure
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import source_column
-from readlab.corpus.words import with_columns
+from readlab.corpus.words import plain, with_columns
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.comparison import adjust_p
 from readlab.stats.fitting import fit
@@ -73,7 +73,7 @@ class Robustness(Modelling):
             by_width = set(corpus.words.attrs.get(BY_WIDTH, []))
             for variant in self.variants:
                 read = {variant, *(self.columns() - self._stand_ins())}
-                varies = any(source_column(name).casefold() in by_width for name in read)
+                varies = any(plain(source_column(name)) in by_width for name in read)
                 if varies or position == 0:
                     values = {name: joined[variant + end] for name, end in self._endings().items()}
                     yield joined.assign(**values), variant, k if varies else None

@@ -9,7 +9,7 @@ import pandas as pd
 from readlab.analysis.base import BY_WIDTH, LOOKS_AHEAD, Analysis, Result
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import source_column, with_spillover
-from readlab.corpus.words import KEY
+from readlab.corpus.words import KEY, plain
 from readlab.errors import ReadlabError
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def sweep(
     varying: list[str] = []
     if "k" in predictors:
         by_width = {int(k): predictors[predictors["k"] == k] for k in predictors["k"].unique()}
-        varying = [c.casefold() for c in added.difference(predictors.attrs.get(ANY_WIDTH, []))]
+        varying = [plain(c) for c in added.difference(predictors.attrs.get(ANY_WIDTH, []))]
 
     def with_predictors(columns: pd.DataFrame, analysis: Analysis) -> Corpus:
         words = corpus.words.merge(columns, on=KEY, how="left", validate="one_to_one")
@@ -46,9 +46,7 @@ def sweep(
 
     for name, analysis in analyses.items():
         log.info("Analysing %s", name)
-        varies = any(
-            fnmatch.filter(varying, source_column(c).casefold()) for c in analysis.columns()
-        )
+        varies = any(fnmatch.filter(varying, plain(source_column(c))) for c in analysis.columns())
         widths = by_width if varies else {None: next(iter(by_width.values()))}
         try:
             corpora = ((k, with_predictors(columns, analysis)) for k, columns in widths.items())
@@ -58,7 +56,7 @@ def sweep(
 
 
 def refuse_taken_names(own: Iterable[object], added: Iterable[str]) -> None:
-    taken = set(map(str.casefold, added))
+    taken = set(map(plain, added))
     for column in own:
-        if str(column).casefold() in taken:
+        if plain(column) in taken:
             raise ReadlabError(f"The corpus has a column {column!r}, as the model does. Rename it.")

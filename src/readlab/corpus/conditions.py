@@ -2,7 +2,7 @@
 
 import operator
 import re
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import pandas as pd
 from pydantic import AfterValidator
@@ -19,17 +19,24 @@ _COMPARISONS = {
     ">": operator.gt,
 }
 _CONDITION = re.compile(rf"\s*([^=!<>]+?)\s*({'|'.join(_COMPARISONS)})\s*([^=<>\s].*?)\s*")
+_QUOTED = re.compile(r"""^(['"])(.*)\1$""")
 
 
-def _parts(condition: str) -> tuple[str, ...]:
+class Parts(NamedTuple):
+    column: str
+    comparison: str
+    value: str
+
+
+def parts_of(condition: str) -> Parts:
     match = _CONDITION.fullmatch(condition)
     if not match:
         raise ReadlabError(f"{condition!r} is not a condition such as 'rt > 100' or 'region == V'")
-    return match.groups()
+    return Parts(*match.groups())
 
 
 def _checked(condition: str) -> str:
-    _parts(condition)
+    parts_of(condition)
     return condition
 
 
@@ -38,7 +45,7 @@ Condition = Annotated[str, AfterValidator(_checked)]
 
 def condition_columns(conditions: list[str]) -> list[str]:
     """The column that each condition tests."""
-    return [_parts(condition)[0] for condition in conditions]
+    return [parts_of(condition).column for condition in conditions]
 
 
 def select(table: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, dict[str, int]]:
@@ -59,7 +66,7 @@ def select(table: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, di
 
 def meets(table: pd.DataFrame, condition: str) -> pd.Series:
     """Whether each row meets the condition."""
-    name, comparison, text = _parts(condition)
+    name, comparison, text = parts_of(condition)
     # Text has no order: as text, trial 10 would come before trial 5.
     column = (with_columns if comparison in ("==", "!=") else with_numbers)(table, [name])[name]
     value: str | float
@@ -68,6 +75,6 @@ def meets(table: pd.DataFrame, condition: str) -> pd.Series:
             value = float({"true": "1", "false": "0"}.get(text.lower(), text))
         except ValueError:
             raise ReadlabError(f"{name} holds numbers, and {text!r} is not one.") from None
-    elif not column.eq(value := text.strip("'\"")).any():
+    elif not column.eq(value := _QUOTED.sub(r"\2", text)).any():
         raise unknown(name, value, column.dropna().unique())
     return column.notna() & _COMPARISONS[comparison](column, value)

@@ -15,7 +15,7 @@ import pandas as pd
 import regex
 
 from readlab.corpus.labels import groups, varies
-from readlab.corpus.words import as_words, sentence_rows
+from readlab.corpus.words import as_words, plain, sentence_rows
 from readlab.errors import ReadlabError, unknown
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ def controls(
         is_mark = words["word"].map({w: not _forms(w, str) for w in words["word"].unique()})
         columns["word_frequency"] = word_frequency(words["word"], language).mask(is_mark)
     for name in words.columns:
-        if columns.pop(str(name).casefold(), None) is not None:
+        if columns.pop(plain(name), None) is not None:
             refuse_sentence_column(words, name)
             log.info("The words have their own %s, which is kept.", name)
     return words.assign(**columns)
@@ -69,7 +69,7 @@ def refuse_other_language(words: pd.Series, language: str) -> None:
     from wordfreq import available_languages, get_frequency_dict
 
     sample = words.iloc[:: len(words) // 500 + 1]
-    forms = [form for region in sample for form in _forms(region, _plain)]
+    forms = [form for region in sample for form in _forms(region, _counted_form)]
 
     def mean_zipf(code: str) -> float:
         shares = get_frequency_dict(code, "small")
@@ -114,7 +114,7 @@ def word_frequency(words: pd.Series, language: str) -> pd.Series:
 
 def _counted_frequencies(words: pd.DataFrame, reference: pd.DataFrame) -> dict[str, np.ndarray]:
     """Zipf values of each word, and of the pair that it ends, as counted in `reference`."""
-    counted = cache(lambda region: _forms(region, _plain))
+    counted = cache(lambda region: _forms(region, _counted_form))
     pairs: Counter[tuple[str, str]] = Counter()
     text = reference["word"].to_numpy()
     for rows in sentence_rows(reference):
@@ -148,7 +148,7 @@ def _forms(region: str, spelling: Callable[[str], str]) -> list[str]:
     return [spelling(word) for word in region.split() if _OUTER_PUNCTUATION.sub("", word)]
 
 
-def _plain(word: str) -> str:
+def _counted_form(word: str) -> str:
     return unicodedata.normalize("NFC", _OUTER_PUNCTUATION.sub("", word).casefold()).replace(
         "’", "'"
     )

@@ -67,7 +67,7 @@ class Corpus:
         """
         readings = with_numbers(self.readings, [measure])
         trial = trial_columns(readings)
-        total = readings.groupby(trial)[measure].transform("sum")
+        total = readings.groupby(trial, dropna=False)[measure].transform("sum")
         shares = readings[[*trial, "word_index"]].assign(share=readings[measure] / total)
         marks = [name for name in readings if plain(name) == plain(excluded_mark(measure))]
         shares = shares.assign(excluded=readings[marks].any(axis="columns"))[total > 0]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.conditions import condition_columns, meets
+from readlab.corpus.conditions import meets, parts_of
 from readlab.corpus.corpus import WORD_EXCLUSIONS, Corpus, excluded_mark, trial_columns
 from readlab.corpus.labels import first_rows, groups, varies
 from readlab.corpus.settings import EYE_TIMES, ExcludeSettings
@@ -123,16 +123,13 @@ def _meeting(
     Numbers are averaged within each trial, and then over the unit's trials.
     """
     names = dict.fromkeys([*corpus.readings, *corpus.words])
-    name = column_named(map(str, names), condition_columns([condition])[0])
+    name = column_named(map(str, names), parts_of(condition).column)
     values = corpus.readings[name] if name in corpus.readings else corpus.words[name].iloc[row]
     if values.isna().all():
         raise ReadlabError(f"Nothing can meet {condition!r}, since {name} is always missing.")
     if is_numeric_dtype(values):
-        if name == "accuracy" and len(codes := values[(values < 0) | (values > 100)]):
-            raise ReadlabError(
-                f"An accuracy of {codes.iloc[0]:g} would be averaged with the others. Leave it "
-                "empty where there was no question or no answer."
-            )
+        if name == "accuracy":
+            _refuse_other_scales(values, condition)
         of_trial = values.astype(float).groupby(trial).mean()
         # Unrounded, the mean of many a 0.8 can fall below 0.8.
         values = of_trial.groupby(unit[first_rows(trial)]).mean().round(10)
@@ -144,6 +141,19 @@ def _meeting(
     else:
         values = values.iloc[first_rows(unit)]
     return meets(pd.DataFrame({name: values.array}), condition).to_numpy()[unit]
+
+
+def _refuse_other_scales(accuracy: pd.Series, condition: str) -> None:
+    if len(codes := accuracy[(accuracy < 0) | (accuracy > 100)]):
+        raise ReadlabError(
+            f"An accuracy of {codes.iloc[0]:g} would be averaged with the others. Leave it "
+            "empty where there was no question or no answer."
+        )
+    if accuracy.max() > 1 and 0 < pd.to_numeric(parts_of(condition).value, errors="coerce") <= 1:
+        raise ReadlabError(
+            f"The accuracy goes up to {accuracy.max():g}, but {condition!r} takes it for a share. "
+            "Give both as shares from 0 to 1, or both in percent."
+        )
 
 
 def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) -> pd.DataFrame:

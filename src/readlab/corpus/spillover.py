@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.texts import context_rows
-from readlab.corpus.words import as_words, with_columns
+from readlab.corpus.words import as_words, plain, with_columns
 from readlab.errors import ReadlabError
 
 MOST_LAGS = 9
@@ -42,13 +42,13 @@ def source_column(name: str) -> str:
 
 def with_spillover(words: pd.DataFrame, names: Iterable[str], context: str) -> pd.DataFrame:
     """`words` with those of `names` that it lacks and that are spelled like x_prev1."""
-    known = {str(column).casefold(): column for column in words.columns}
+    known = {plain(column): column for column in words.columns}
     wanted = [
         match
         for name in sorted(names)
-        if name.casefold() not in known
+        if plain(name) not in known
         and (match := _LAGGED.fullmatch(name))
-        and match[1].casefold() in known
+        and plain(match[1]) in known
     ]
     if not wanted:
         return words
@@ -58,7 +58,9 @@ def with_spillover(words: pd.DataFrame, names: Iterable[str], context: str) -> p
         rows = np.arange(len(words))
         for _ in range(int(match[2])):
             rows = np.where(rows < 0, -1, previous[rows])
-        source = words[match[1] if match[1] in words else known[match[1].casefold()]]
+        source = words[match[1] if match[1] in words else known[plain(match[1])]]
+        # Plain truth values cannot be missing, and would turn into objects.
+        source = source.astype("boolean") if source.dtype == bool else source
         lagged[match[0]] = source.iloc[rows].set_axis(words.index).mask(rows < 0)
     return words.assign(**lagged)
 

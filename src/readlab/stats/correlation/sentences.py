@@ -60,16 +60,8 @@ def correlate(
         raise unknown("method", method, MEASURES)
     if controls and method != "spearman":
         raise ReadlabError("Only Spearman's correlation takes controls.")
-    ids, groups = _by_length(table, [x, y, *controls])
-
-    def measured(random: np.random.Generator | None) -> pd.Series:
-        values = np.full(len(ids), np.nan)
-        for members, (first, *rest) in groups:
-            shuffled = first if random is None else random.permuted(first, axis=1)
-            values[members] = MEASURES[method](shuffled, *rest)
-        return pd.Series(values, index=ids, name=method)
-
-    by_sentence = measured(None)
+    sentences = _Sentences(table, [x, y, *controls])
+    by_sentence = sentences.measured(method)
     defined = by_sentence.dropna().to_numpy()
     if not len(defined):
         name, fewest = (
@@ -81,24 +73,22 @@ def correlate(
         )
     random = np.random.default_rng(seed)
     lower, upper = bootstrap_interval(defined, random)
+    shuffled = [sentences.measured(method, random).mean() for _ in range(permutations)]
     return Correlation(
         mean=float(defined.mean()),
         lower=lower,
         upper=upper,
         sd=float(by_sentence.std()),
         n=len(defined),
-        undefined=len(ids) - len(defined),
-        permutation=float(
-            pd.Series([measured(random).mean() for _ in range(permutations)], dtype=float).mean()
-        ),
+        undefined=len(by_sentence) - len(defined),
+        permutation=float(pd.Series(shuffled, dtype=float).mean()),
         by_sentence=by_sentence,
     )
 
 
-def mean_spearman(table: pd.DataFrame, x: str, y: str) -> float:
-    """Just the mean of `correlate`, for use in a loop."""
-    groups = _by_length(table, [x, y])[1]
-    return float(np.nanmean(np.concatenate([MEASURES["spearman"](*pair) for _, pair in groups])))
+def spearman_by_sentence(table: pd.DataFrame, x: str, y: str) -> pd.Series:
+    """Just the `by_sentence` of `correlate`, without the resampling."""
+    return _Sentences(table, [x, y]).measured("spearman")
 
 
 def bootstrap_interval(values: np.ndarray, random: np.random.Generator) -> tuple[float, float]:
@@ -110,26 +100,36 @@ def bootstrap_interval(values: np.ndarray, random: np.random.Generator) -> tuple
     return float(lower), float(upper)
 
 
-def _by_length(
-    table: pd.DataFrame, columns: list[str]
-) -> tuple[pd.Index, list[tuple[np.ndarray, np.ndarray]]]:
-    """The sentences' ids; and per length, its sentences and (column, sentence, word) values."""
-    table = with_numbers(with_columns(table, ["sentence_id"]), columns)
-    sentence, ids = pd.factorize(table["sentence_id"])
-    if (sentence < 0).any():
-        raise ReadlabError(f"Row {np.argmin(sentence) + 1} has no sentence_id.")
-    if "word_index" in table and (repeats := table.duplicated(KEY)).any():
-        raise ReadlabError(
-            f"Row {np.argmax(repeats) + 1} repeats a word. Correlations need one row per word: "
-            "average over the readers first."
-        )
-    values = table[columns].to_numpy(dtype=float, na_value=np.nan)
-    rows = np.flatnonzero(~np.isnan(values).any(axis=1))
-    lengths = np.bincount(sentence[rows], minlength=len(ids))
-    rows = rows[np.argsort(sentence[rows], kind="stable")]
-    starts = np.cumsum(lengths) - lengths
-    groups = []
-    for length in np.unique(lengths[lengths > 0]):
-        members = np.flatnonzero(lengths == length)
-        groups.append((members, values.T[:, rows[starts[members, None] + np.arange(length)]]))
-    return pd.Index(ids, name="sentence_id"), groups
+class _Sentences:
+    """The complete rows of some columns, with the sentences of each length in one array."""
+
+    def __init__(self, table: pd.DataFrame, columns: list[str]) -> None:
+        table = with_numbers(with_columns(table, ["sentence_id"]), columns)
+        sentence, ids = pd.factorize(table["sentence_id"])
+        if (sentence < 0).any():
+            raise ReadlabError(f"Row {np.argmin(sentence) + 1} has no sentence_id.")
+        if "word_index" in table and (repeats := table.duplicated(KEY)).any():
+            raise ReadlabError(
+                f"Row {np.argmax(repeats) + 1} repeats a word. Correlations need one row per word: "
+                "average over the readers first."
+            )
+        values = table[columns].to_numpy(dtype=float, na_value=np.nan)
+        rows = np.flatnonzero(~np.isnan(values).any(axis=1))
+        lengths = np.bincount(sentence[rows], minlength=len(ids))
+        rows = rows[np.argsort(sentence[rows], kind="stable")]
+        starts = np.cumsum(lengths) - lengths
+        self.ids = pd.Index(ids, name="sentence_id")
+        # For each length: its sentences, and their values by column, sentence and word.
+        self.by_length: list[tuple[np.ndarray, np.ndarray]] = []
+        for length in np.unique(lengths[lengths > 0]):
+            members = np.flatnonzero(lengths == length)
+            words = rows[starts[members, None] + np.arange(length)]
+            self.by_length.append((members, values.T[:, words]))
+
+    def measured(self, method: str, random: np.random.Generator | None = None) -> pd.Series:
+        """Each sentence's value, or NaN. `random` shuffles the first column within sentences."""
+        values = np.full(len(self.ids), np.nan)
+        for members, (first, *rest) in self.by_length:
+            shuffled = first if random is None else random.permuted(first, axis=1)
+            values[members] = MEASURES[method](shuffled, *rest)
+        return pd.Series(values, index=self.ids, name=method)
