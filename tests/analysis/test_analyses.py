@@ -6,7 +6,7 @@ from scipy import stats
 
 from readlab.analysis.descriptive import LogMeans, PairedTest, WordCorrelations
 from readlab.analysis.regression import Regression
-from readlab.analysis.sweep import sweep
+from readlab.analysis.running import run_analyses
 from readlab.corpus.conditions import select
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, as_words
@@ -111,6 +111,8 @@ def test_only_analyses_of_a_predictor_run_at_every_k(corpus):
         name: WordCorrelations(kind="word_correlations", pairs=[("x", name)])
         for name in ("y", "surprisal")
     }
-    found = {(name, k): r.table["r"][0] for name, k, r in sweep(analyses, corpus, predictors)}
+    found = {
+        (name, k): r.table["r"][0] for name, k, r in run_analyses(analyses, corpus, predictors)
+    }
     r = stats.pearsonr(corpus.words["x"], corpus.words["y"]).statistic
     assert found == pytest.approx({("y", None): r, ("surprisal", 1): 1, ("surprisal", 5): -1})

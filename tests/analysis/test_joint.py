@@ -7,7 +7,7 @@ import readlab
 from readlab.analysis.ranking import Ranking
 from readlab.analysis.regression import Regression
 from readlab.analysis.robustness import Robustness
-from readlab.analysis.sweep import sweep
+from readlab.analysis.running import run_analyses
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, as_words
 
@@ -35,7 +35,7 @@ def ranked(corpus, predictors, **options):
     ranking = Ranking(
         kind="ranking", formula=BASELINE, measures=["rt"], predictors=names, **options
     )
-    ((_, _, result),) = sweep({"ranking": ranking}, corpus, predictors)
+    ((_, _, result),) = run_analyses({"ranking": ranking}, corpus, predictors)
     return result.table.set_index("predictor")
 
 
@@ -66,7 +66,7 @@ def test_the_grid_has_each_cells_own_fit_with_p_corrected_over_all(study):
         variants={"strong": {"source": "real"}, "noise": {"source": "none"}},
         formulas=formulas,
     )
-    ((_, k, result),) = sweep({"grid": grid}, corpus, by_k)
+    ((_, k, result),) = run_analyses({"grid": grid}, corpus, by_k)
     table = result.table.set_index(["source", "k", "measure", "model"])
     assert (k, len(table), table.index.is_unique) == (None, 16, True)
     rows = corpus.readings.merge(predictors)
@@ -89,7 +89,7 @@ def test_only_an_analysis_that_reads_a_parsers_column_runs_at_each_k(study):
         x: Regression(kind="regression", measures=["rt"], formula=f"{BASELINE} + {x}")
         for x in ("strong", "late_prev1")
     }
-    results = {(name, k): result for name, k, result in sweep(analyses, corpus, by_k)}
+    results = {(name, k): result for name, k, result in run_analyses(analyses, corpus, by_k)}
     assert list(results) == [("strong", None), ("late_prev1", 1), ("late_prev1", 2)]
     assert results["late_prev1", 1].metrics["rt/late_prev1/estimate"] == pytest.approx(
         0.1, abs=0.04
@@ -102,7 +102,7 @@ def test_residual_quantiles_show_a_missing_logarithm(study):
     def skew(response):
         formula = f"{response} ~ strong + (1 | reader)"
         model = Regression(kind="regression", measures=["rt"], formula=formula)
-        ((_, _, result),) = sweep({"model": model}, corpus, predictors)
+        ((_, _, result),) = run_analyses({"model": model}, corpus, predictors)
         return result.details["residuals"]["residual_quantile"].iloc[[5, -6]].sum()
 
     assert abs(skew("log(rt)")) < 0.4 < skew("rt")
@@ -119,7 +119,7 @@ def test_a_variant_brings_its_own_spillover_and_counts_once_if_it_has_no_k(study
         variants={"strong": {}, "late": {}},
         formulas={"lagged": BASELINE + " + noise + noise_prev1"},
     )
-    ((_, _, result),) = sweep({"grid": grid}, corpus, by_k)
+    ((_, _, result),) = run_analyses({"grid": grid}, corpus, by_k)
     assert result.table["variant"].value_counts().to_dict() == {"strong": 2, "late": 1}
     lagged = predictors.assign(before=predictors.groupby("sentence_id")["late"].shift())
     direct = readlab.fit(corpus.readings.merge(lagged), "log(rt) ~ late + before + (1 | reader)")

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from readlab.corpus.corpus import Corpus, beside_punctuation
+from readlab.corpus.corpus import Corpus
+from readlab.corpus.excluded_words import beside_punctuation
 from readlab.corpus.exclusions import exclude
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError

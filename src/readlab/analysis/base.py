@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pandas as pd
+from pydantic import Field
 
 from readlab.corpus.conditions import Condition, condition_columns
 from readlab.corpus.corpus import Corpus
@@ -13,6 +14,8 @@ from readlab.settings import Settings
 # Keys in the words' `attrs`: the predictors that depend on later words, and those that depend on k.
 LOOKS_AHEAD = "looks_ahead"
 BY_WIDTH = "by_width"
+# The key, in the predictors' `attrs`, of the columns that are the same at every k.
+ANY_WIDTH = "any_width"
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Result:
 class Analysis(Settings):
     """`rows` are conditions that a row must all meet to take part."""
 
-    rows: list[Condition] = []  # noqa: RUF012 (pydantic copies defaults)
+    rows: list[Condition] = Field(default_factory=list)
 
     @abstractmethod
     def reads(self) -> list[str]:

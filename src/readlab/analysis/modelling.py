@@ -8,8 +8,8 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from readlab.analysis.base import Analysis
+from readlab.corpus.columns import plain, with_columns, with_numbers
 from readlab.corpus.conditions import Condition, condition_columns, select
-from readlab.corpus.words import plain, with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.formula import columns_of
 

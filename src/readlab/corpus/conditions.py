@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import pandas as pd
 from pydantic import AfterValidator
 
-from readlab.corpus.words import with_columns, with_numbers
+from readlab.corpus.columns import with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
 
 _COMPARISONS = {

@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 import regex
 
+from readlab.corpus.columns import plain
 from readlab.corpus.labels import groups, varies
-from readlab.corpus.words import as_words, plain, sentence_rows
+from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import ReadlabError, unknown
 
 log = logging.getLogger(__name__)
@@ -33,8 +34,9 @@ def controls(
     """`words` (a word table, or sentences) with `word_length` and `word_position`.
 
     `language` adds wordfreq's `word_frequency`. `counts_from`, a reference text in the same form
-    as `words`, adds `bigram_frequency`, and `word_frequency` if no language is given. Frequencies
-    are Zipf values. A column that `words` already has is kept.
+    as `words`, adds `bigram_frequency`, and `word_frequency` if no language is given. Length is in
+    graphemes, positions count from 1, and frequencies are Zipf values: log10 of the count per
+    billion words. A column that `words` already has is kept.
     """
     words = as_words(words)
     position = np.empty(len(words), dtype=int)

@@ -1,23 +1,16 @@
 """A reading corpus: its words, and a row of reading measures per reader and word."""
 
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.labels import groups, labels
-from readlab.corpus.words import (
-    KEY,
-    as_words,
-    is_located,
-    place,
-    plain,
-    refuse_rows,
-    with_columns,
-    with_numbers,
-)
+from readlab.corpus.columns import plain, with_columns, with_numbers
+from readlab.corpus.excluded_words import WORD_EXCLUSIONS, excluded_mark
+from readlab.corpus.labels import labels
+from readlab.corpus.places import refuse_repeats, refuse_rows
+from readlab.corpus.words import KEY, as_words
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,10 @@ class Corpus:
         return self.readings.merge(self.words, on=KEY, how="left", validate="many_to_one")
 
     def relative_fixation(self, measure: str) -> pd.Series:
-        """Each word's `fixation_shares`, averaged (Hollenstein and Beinborn 2021, section 2.1)."""
+        """For each row of `words`, the mean of its `fixation_shares`: a number from 0 to 1.
+
+        See Hollenstein and Beinborn (2021), section 2.1.
+        """
         means = self.fixation_shares(measure).groupby(KEY)["share"].mean()
         return self.words.join(means, on=KEY)["share"]
 
@@ -72,7 +68,7 @@ class Corpus:
         marks = [name for name in readings if plain(name) == plain(excluded_mark(measure))]
         shares = shares.assign(excluded=readings[marks].any(axis="columns"))[total > 0]
         kept = np.ones(len(self.words), bool)
-        for name, chosen in WORD_EXCLUSIONS.items():
+        for name, (_, chosen) in WORD_EXCLUSIONS.items():
             if excluded_mark(name) in readings:
                 kept &= ~chosen(self.words)
         every_word = shares[trial].drop_duplicates().merge(self.words[KEY][kept], on="sentence_id")
@@ -84,47 +80,6 @@ class Corpus:
 def trial_columns(readings: pd.DataFrame) -> list[str]:
     """The columns that tell one reading of a sentence from another."""
     return [name for name in ("reader", "trial", "sentence_id") if name in readings]
-
-
-def excluded_mark(name: str) -> str:
-    """The column of the readings that tells what an exclusion removed from what was skipped."""
-    return f"{name}_excluded"
-
-
-def at_edge(words: pd.DataFrame) -> np.ndarray:
-    """Whether each word is its sentence's first or last."""
-    index = words.groupby("sentence_id")["word_index"]
-    first, last = (index.transform(end) == words["word_index"] for end in ("min", "max"))
-    return (first | last).to_numpy()
-
-
-def beside_punctuation(words: pd.DataFrame) -> np.ndarray:
-    """Whether each word begins or ends with a mark, or is next to marks that stand alone."""
-    attached = words["word"].map(lambda word: is_mark(word[0]) or is_mark(word[-1]))
-    alone = words[KEY][words["word"].map(lambda word: all(map(is_mark, word)))]
-    beside = pd.concat(alone.assign(word_index=alone["word_index"] + step) for step in (-1, 1))
-    return attached.to_numpy() | pd.MultiIndex.from_frame(words[KEY]).isin(
-        pd.MultiIndex.from_frame(beside)
-    )
-
-
-def is_mark(character: str) -> bool:
-    return unicodedata.category(character).startswith("P")
-
-
-WORD_EXCLUSIONS = {"edges": at_edge, "punctuation": beside_punctuation}
-
-
-def refuse_repeats(readings: pd.DataFrame, names: list[str], what: str) -> None:
-    """Refuse a row that has an earlier one's values in these columns."""
-    group = groups(readings, names)
-
-    def fault(row: int) -> str:
-        first = int(np.argmax(group == group[row]))
-        earlier = place(readings, first) if is_located(readings) else f"row {first + 1}"
-        return f"repeats {what} from {earlier}. Remove one, or tell rereadings apart by `trial`"
-
-    refuse_rows(readings, "readings", np.diff(np.maximum.accumulate(group), prepend=-1) == 0, fault)
 
 
 def without_shared(readings: pd.DataFrame, words: pd.DataFrame, row: np.ndarray) -> pd.DataFrame:

@@ -7,51 +7,32 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from readlab.corpus.columns import column_named, with_numbers
 from readlab.corpus.conditions import meets, parts_of
-from readlab.corpus.corpus import WORD_EXCLUSIONS, Corpus, excluded_mark, trial_columns
+from readlab.corpus.corpus import Corpus, trial_columns
+from readlab.corpus.excluded_words import WORD_EXCLUSIONS, excluded_mark
 from readlab.corpus.labels import first_rows, groups, varies
 from readlab.corpus.settings import EYE_TIMES, ExcludeSettings
-from readlab.corpus.words import column_named, with_numbers
+from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
-
-_STEPS = {"edges": "words at a sentence's edge", "punctuation": "words beside punctuation"}
-
-
-class Tally:
-    """What was read, and what each step took from it."""
-
-    def __init__(self) -> None:
-        self._rows: list[tuple[str, str, int, int]] = []
-
-    def count(self, step: str, unit: str, excluded: int, remaining: int) -> None:
-        self._rows.append((step, unit, int(excluded), int(remaining)))
-
-    def drop(self, table: pd.DataFrame, bad: Any, step: str, unit: str = "rows") -> pd.DataFrame:
-        """`table` without the `bad` rows. A step that finds none is not listed."""
-        if not bad.any():
-            return table
-        if bad.all():
-            raise ReadlabError(f"No {unit} are left without the {step}.")
-        self.count(step, unit, bad.sum(), (~bad).sum())
-        return table[~np.asarray(bad)]
-
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self._rows, columns=["step", "unit", "excluded", "remaining"])
 
 
 def exclude(corpus: Corpus, **settings: Any) -> tuple[Corpus, pd.DataFrame]:
-    """The corpus after exclusions, and a table that counts them. Its words are all kept.
+    """The corpus after exclusions, with all its words, and a table that counts them: a row for
+    each `step` and `unit`, with the numbers `excluded` and `remaining`.
 
     The keywords are those of `exclude` in docs/readings.md: `readers="accuracy < 0.8"`,
     `trials="accuracy == 0"`, `edges=True`, `punctuation=True`, `times={"FPRT": [80, 2000]}`,
-    `outliers=3`.
+    `outliers=3`. Times are in ms, and `outliers` in standard deviations.
     """
     tally = Tally()
     tally.count("read", "readings", 0, len(corpus.readings))
-    return excluded(corpus.checked(), ExcludeSettings.checked(settings), tally), tally.table()
+    return after_exclusions(
+        corpus.checked(), ExcludeSettings.checked(settings), tally
+    ), tally.table()
 
 
-def excluded(corpus: Corpus, settings: ExcludeSettings, tally: Tally) -> Corpus:
+def after_exclusions(corpus: Corpus, settings: ExcludeSettings, tally: Tally) -> Corpus:
     """A checked corpus without what `settings` exclude."""
     readings = corpus.readings
     by_word = [name for name in WORD_EXCLUSIONS if getattr(settings, name)]
@@ -87,14 +68,13 @@ def _kept(
     kept = np.ones(len(row), bool)
 
     def remove(step: str, bad: np.ndarray, unit: str, member: np.ndarray) -> None:
-        counts = []
-        for _ in range(2):
-            counts.append((np.count_nonzero(np.bincount(member[kept])), kept.sum()))
-            kept[bad] = False
-        if not kept.any():
+        before, after = member[kept], member[kept & ~bad]
+        if not len(after):
             raise ReadlabError(f"No readings are left without the {step}.")
-        for name, before, after in zip((unit, "readings"), *counts, strict=True):
-            tally.count(step, name, before - after, after)
+        had, left = (np.count_nonzero(np.bincount(members)) for members in (before, after))
+        tally.count(step, unit, had - left, left)
+        tally.count(step, "readings", len(before) - len(after), len(after))
+        kept[bad] = False
 
     for condition in settings.readers:
         bad = _meeting(corpus, row, condition, reader, _questions(corpus, row, trial))
@@ -103,7 +83,8 @@ def _kept(
         bad = _meeting(corpus, row, condition, trial, trial)
         remove(f"trials with {condition}", bad, "trials", trial)
     for name in by_word:
-        remove(_STEPS[name], WORD_EXCLUSIONS[name](corpus.words)[row], "words", row)
+        step, chosen = WORD_EXCLUSIONS[name]
+        remove(step, chosen(corpus.words)[row], "words", row)
     return kept
 
 

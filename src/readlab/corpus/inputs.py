@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from readlab.corpus.columns import plain
 from readlab.corpus.settings import StimuliSettings
 from readlab.corpus.study import linger
 from readlab.corpus.study.stimuli import as_stimuli, has_regions, holds_table, read_stimuli
 from readlab.corpus.tables import naming
 from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
-from readlab.corpus.words import KEY, as_words, plain
+from readlab.corpus.words import KEY, as_words
 
 
 def read_words(
@@ -17,7 +18,8 @@ def read_words(
 ) -> pd.DataFrame:
     """The word table of a treebank, a table, Linger's items, or text with a sentence a line.
 
-    `encoding` and `sheet` are as in `read_table`.
+    It has a row for each word, with `sentence_id`, `word_index`, `word` and a table's other
+    columns. `encoding` and `sheet` are as in `read_table`.
     """
     path = Path(path)
     with naming(path):

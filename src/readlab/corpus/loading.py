@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.exclusions import Tally, excluded
+from readlab.corpus.exclusions import after_exclusions
 from readlab.corpus.named import read_corpus
 from readlab.corpus.settings import (
     CorpusSettings,
@@ -15,6 +15,7 @@ from readlab.corpus.settings import (
     StimuliSettings,
 )
 from readlab.corpus.study import Study
+from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 
 Source = str | Path | pd.DataFrame | dict[str, Any]
@@ -31,7 +32,7 @@ def load_corpus(settings: CorpusSettings) -> tuple[Corpus, pd.DataFrame]:
     else:
         corpus = read_corpus(settings.format, folder)
         tally.count("read", "readings", 0, len(corpus.readings))
-    return excluded(corpus, settings.exclude, tally), tally.table()
+    return after_exclusions(corpus, settings.exclude, tally), tally.table()
 
 
 def load_study(
@@ -40,7 +41,8 @@ def load_study(
     """A study's checked corpus after exclusions, and a table that counts all that was left out.
 
     `readings` and `stimuli` are each a path, a DataFrame, or a dictionary with one of those as its
-    `file` and the other keys of docs/readings.md. `corpus.joined()` is the table for a model.
+    `file` and the other keys of docs/readings.md. `corpus.joined()` is the table for a model: a
+    row for each reader and word, with times in ms. The counts are as in `exclude`.
     """
     tally, exclusions = Tally(), ExcludeSettings.checked(exclude or {})
     study = Study(Path(), exclusions, tally)
@@ -49,7 +51,7 @@ def load_study(
         study.add_stimuli(StimuliSettings.checked(keys), table)
     keys, table = _keys(readings, "readings")
     corpus = study.corpus(ReadingsSettings.checked(keys), table)
-    return excluded(corpus, exclusions, tally), tally.table()
+    return after_exclusions(corpus, exclusions, tally), tally.table()
 
 
 def reading_measures(

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from readlab.corpus.columns import plain, with_columns
 from readlab.corpus.texts import context_rows
-from readlab.corpus.words import as_words, plain, with_columns
+from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
 
 MOST_LAGS = 9

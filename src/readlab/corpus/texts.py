@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.words import plain, refuse_rows, sentence_rows, with_columns
+from readlab.corpus.columns import plain, with_columns
+from readlab.corpus.places import refuse_rows
+from readlab.corpus.words import sentence_rows
 from readlab.errors import unknown
 
 

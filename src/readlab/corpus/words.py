@@ -3,16 +3,16 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from readlab.errors import ReadlabError, unknown
+from readlab.corpus.columns import with_columns, with_numbers
+from readlab.corpus.places import refuse_rows
+from readlab.errors import ReadlabError
 
 KEY = ["sentence_id", "word_index"]
-_PLACE = ["_source", "_line"]
 _FILE_NAME = re.compile(r".*\.(txt|[ct]sv|xlsx?|ods|parquet|rds|rdata|conll[ux]?)", re.IGNORECASE)
 
 
@@ -46,43 +46,9 @@ def sentence_rows(words: pd.DataFrame) -> list[np.ndarray]:
     return np.split(order, np.flatnonzero(np.diff(sentence[order])) + 1)
 
 
-def with_columns(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """`table` with columns of exactly these names, which it may have had in another case."""
-    for name in names:
-        if name not in table:
-            table = table.rename(columns={column_named(table.columns, name): name})
-    return table
-
-
-def column_named(columns: Iterable[str], name: str) -> str:
-    """The column of this name, or the only one that differs from it just in case and spaces."""
-    columns = list(columns)
-    alike = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
-    if len(alike) != 1:
-        raise unknown("column", name, columns)
-    return alike[0]
-
-
-def with_numbers(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """`with_columns`, for columns that must hold numbers."""
-    table = with_columns(table, names)
-    for name in names:
-        if not pd.api.types.is_numeric_dtype(column := table[name]):
-            cells = column.astype("str")
-            strays = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").isna()
-            strays &= cells.notna()
-            row = int(np.argmax(strays if strays.any() else cells.notna()))
-            where = f"{place(table, row)}: " if is_located(table) else ""
-            example = cells.iloc[row] if len(cells) else ""
-            raise ReadlabError(
-                f"{where}The column {name!r} must hold numbers, and has text: {example!r}."
-            )
-    return table
-
-
-def plain(name: object) -> str:
-    """A column's name without the differences that do not count."""
-    return "_".join(unicodedata.normalize("NFC", str(name)).casefold().split())
+def is_mark(character: str) -> bool:
+    """Whether the character is a punctuation mark."""
+    return unicodedata.category(character).startswith("P")
 
 
 def _split(sentences: Iterable[str]) -> pd.DataFrame:
@@ -96,41 +62,3 @@ def _split(sentences: Iterable[str]) -> pd.DataFrame:
         for word_index, word in enumerate(words, start=1)
     ]
     return pd.DataFrame(rows, columns=[*KEY, "word"])
-
-
-def located(table: pd.DataFrame, source: str, lines: Iterable[int] | None = None) -> pd.DataFrame:
-    """`table` with an index that tells messages where each row came from.
-
-    `source` reads like "times.csv, line". By default the rows count from 1.
-    """
-    numbers = np.arange(1, len(table) + 1) if lines is None else np.asarray(lines, dtype=int)
-    levels: list[Any] = [[source], pd.RangeIndex(numbers.max(initial=0) + 1)]
-    codes: list[Any] = [np.zeros(len(table), np.int8), numbers]
-    return table.set_axis(pd.MultiIndex(levels, codes, names=_PLACE, verify_integrity=False))
-
-
-def is_located(table: pd.DataFrame | pd.Series) -> bool:
-    return table.index.names == _PLACE
-
-
-def place(table: pd.DataFrame | pd.Series, row: int) -> str:
-    """The file and line of the row at this position of a `located` table."""
-    return "{} {}".format(*table.index[row])
-
-
-def refuse_rows(
-    table: pd.DataFrame, name: str, bad: pd.Series | np.ndarray, fault: str | Callable[[int], str]
-) -> None:
-    """Name the first `bad` row, and say what is wrong. `fault` may depend on the row's position.
-
-    The table is `located`, or has the words' key.
-    """
-    if bad.any():
-        row = int(np.argmax(np.asarray(bad, dtype=bool)))
-        if is_located(table):
-            where = place(table, row)
-        else:
-            sentence, index = (table[column].iloc[row] for column in KEY)
-            where = f"Row {row + 1} of the {name} (sentence {sentence}, word {index})"
-        in_all = f" In all, {bad.sum():,} rows have such a fault." if bad.sum() > 1 else ""
-        raise ReadlabError(f"{where} {fault if isinstance(fault, str) else fault(row)}.{in_all}")

@@ -9,11 +9,12 @@ import pandas as pd
 
 from readlab.analysis.base import Analysis
 from readlab.analysis.modelling import Modelling
-from readlab.analysis.sweep import refuse_taken_names
+from readlab.analysis.running import refuse_taken_names
+from readlab.corpus.columns import plain, with_columns
 from readlab.corpus.conditions import condition_columns, meets
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import source_column
-from readlab.corpus.words import as_words, plain, with_columns
+from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError, unknown
 from readlab.pipeline.schema import Configuration
 

@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from readlab.corpus.columns import plain
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import plain
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 from readlab.pipeline import project

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from readlab.corpus.columns import with_columns
 from readlab.corpus.texts import text_columns
-from readlab.corpus.words import KEY, with_columns
+from readlab.corpus.words import KEY
 from readlab.pipeline.project import corpus_file
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from readlab.corpus.exclusions import Tally
+from readlab.corpus.columns import column_named, plain, with_numbers
 from readlab.corpus.settings import ReadingsSettings
-from readlab.corpus.words import column_named, plain, with_numbers
+from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 
 # TRIAL_INDEX is the order of presentation, and says nothing of the item.

@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.corpus import refuse_repeats
-from readlab.corpus.exclusions import Tally
+from readlab.corpus.columns import with_numbers
 from readlab.corpus.labels import first_rows, groups, varies
+from readlab.corpus.places import refuse_repeats, refuse_rows
 from readlab.corpus.settings import DESIGN, EVENTS, EYE_TIMES
 from readlab.corpus.study import sources
-from readlab.corpus.words import KEY, refuse_rows, with_numbers
+from readlab.corpus.study.sentences import trial_numbers
+from readlab.corpus.tally import Tally
+from readlab.corpus.words import KEY
 
 _OF_FIXATIONS = ["fixation_duration", "fixation_index", "fixation_count", *EYE_TIMES, *EVENTS, *KEY]
 
@@ -43,8 +45,7 @@ def measured(
     screen = groups(words, ["text_id"]) if together else sentence_of_word
     if together:
         screen = np.where(words["text_id"].isna(), -1 - sentence_of_word, screen)
-    names = [name for name in ("reader", "trial") if name in fixations]
-    trial = groups(fixations[names].assign(screen=screen[row]), [*names, "screen"])
+    trial = trial_numbers(fixations, screen[row])
     refuse_rows(
         fixations,
         "fixations",

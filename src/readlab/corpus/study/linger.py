@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.corpus import refuse_repeats
-from readlab.corpus.exclusions import Tally
 from readlab.corpus.labels import groups
+from readlab.corpus.places import located, refuse_repeats
 from readlab.corpus.settings import DESIGN
 from readlab.corpus.tables import SUFFIXES
 from readlab.corpus.tables.cells import Cells
-from readlab.corpus.words import located
+from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 

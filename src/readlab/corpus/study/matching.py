@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.corpus import without_shared
-from readlab.corpus.exclusions import Tally
 from readlab.corpus.labels import groups
+from readlab.corpus.places import refuse_rows
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.study import sentences, sources
 from readlab.corpus.study.sentences import Screens
-from readlab.corpus.words import KEY, refuse_rows
+from readlab.corpus.tally import Tally
+from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def matched(
     else:
         row = screens.word_rows(screen[known], offset[known])
     if exclude.other_words:
-        trial = _trials(readings, screen[known])
+        trial = sentences.trial_numbers(readings, screen[known])
         differs = np.bincount(trial, sentences.other_words(readings, words, row))[trial] > 0
         readings, row = tally.drop(readings, differs, "trials with other words"), row[~differs]
     sentences.refuse_other_words(readings, words, row)
@@ -104,7 +105,7 @@ def _refuse_unseen_ends(
     seen = np.isin(screens.rows, row)
     read = np.bincount(screen, minlength=len(screens.sizes)) > 0
     unended = read & ~seen[screens.starts + screens.sizes - 1]
-    trial = _trials(readings, screen)
+    trial = sentences.trial_numbers(readings, screen)
     position = np.argsort(screens.rows)[row] - screens.starts[screen]
     rows_lack = "fixation_duration" in readings or (position >= np.bincount(trial)[trial]).any()
     # Where skipped words have no rows, all readers may have skipped some last words.
@@ -116,8 +117,3 @@ def _refuse_unseen_ends(
             "has a sentence whose last word has no reading, so the positions may be one off, or "
             "count regions. Split the stimuli as they were shown, or write `first_word: 1` (or 0)",
         )
-
-
-def _trials(readings: pd.DataFrame, screen: np.ndarray) -> np.ndarray:
-    names = [name for name in ("reader", "trial") if name in readings]
-    return groups(readings[names].assign(screen=screen), [*names, "screen"])

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.exclusions import Tally
+from readlab.corpus.places import located, refuse_rows
 from readlab.corpus.settings import ReadingsSettings
 from readlab.corpus.study import eyelink, linger, sources
 from readlab.corpus.tables import naming, read_cells
 from readlab.corpus.tables.cells import Cells
-from readlab.corpus.words import located, refuse_rows
+from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 
 _USUAL: dict[str, tuple[str, ...]] = {"reader": ("reader", "participant", "subject", "subj")}

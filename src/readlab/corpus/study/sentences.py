@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from readlab.corpus.corpus import is_mark, refuse_repeats
 from readlab.corpus.labels import first_rows, groups, joined_labels, labels, varies, with_spaces
+from readlab.corpus.places import place, refuse_repeats, refuse_rows
 from readlab.corpus.settings import DESIGN, ExcludeSettings
-from readlab.corpus.words import place, refuse_rows
+from readlab.corpus.words import is_mark
 
 _ID_ADVICE = "Say which column identifies the sentence, as in `columns: {sentence_id: item}`"
 _OTHERS_ADVICE = "To leave out such trials, as practice, write `exclude: {other_sentences: true}`"
@@ -39,6 +39,12 @@ class Screens:
 
     def texts(self) -> pd.Index:
         return _texts(self.words["word"].iloc[self.rows], self.starts)
+
+
+def trial_numbers(readings: pd.DataFrame, screen: np.ndarray) -> np.ndarray:
+    """A number for each time that a reader was shown a screen, from 0 as they first appear."""
+    names = [name for name in ("reader", "trial") if name in readings]
+    return groups(readings[names].assign(screen=screen), [*names, "screen"])
 
 
 def comparable(words: pd.Series) -> pd.Series:

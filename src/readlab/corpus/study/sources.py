@@ -8,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from readlab.corpus.columns import column_named, plain, with_numbers
 from readlab.corpus.labels import joined_labels, labels
+from readlab.corpus.places import refuse_rows
 from readlab.corpus.settings import DESIGN, FileSettings
 from readlab.corpus.tables.cells import Cells, typed
-from readlab.corpus.words import column_named, plain, refuse_rows, with_numbers
 from readlab.errors import ReadlabError, unknown
 
 _TEXT = ("word", "text")

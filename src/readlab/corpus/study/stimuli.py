@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.corpus import is_mark, trial_columns
+from readlab.corpus.corpus import trial_columns
 from readlab.corpus.labels import first_rows, groups, labels, varies, with_spaces
+from readlab.corpus.places import located, refuse_rows
 from readlab.corpus.settings import DESIGN, StimuliSettings
 from readlab.corpus.study import linger, sources
 from readlab.corpus.tables import SUFFIXES, read_cells
 from readlab.corpus.tables.cells import Cells
-from readlab.corpus.words import KEY, as_words, located, refuse_rows
+from readlab.corpus.words import KEY, as_words, is_mark
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 

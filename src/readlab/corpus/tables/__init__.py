@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from readlab.corpus.places import located
 from readlab.corpus.tables.cells import Cells
-from readlab.corpus.words import located
 from readlab.errors import ReadlabError
 from readlab.files import atomic, check_size
 

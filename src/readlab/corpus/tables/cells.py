@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from readlab.corpus.labels import spelled
-from readlab.corpus.words import refuse_rows
+from readlab.corpus.places import refuse_rows
 from readlab.errors import ReadlabError
 
 _NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none", "undefined", "undefinednull"]

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from clevercsv import Detector
 
+from readlab.corpus.places import located
 from readlab.corpus.tables.cells import Cells
 from readlab.corpus.tables.header import SAMPLE_ROWS, find_header, named
-from readlab.corpus.words import located
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from readlab.corpus.words import refuse_rows
+from readlab.corpus.places import refuse_rows
 from readlab.errors import ReadlabError, unknown
 
 SAMPLE_ROWS = 100

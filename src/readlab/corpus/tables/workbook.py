@@ -9,9 +9,9 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from readlab.corpus.labels import spelled
+from readlab.corpus.places import located
 from readlab.corpus.tables.cells import Cells
 from readlab.corpus.tables.header import SAMPLE_ROWS, chosen_table, find_header, named
-from readlab.corpus.words import located
 from readlab.errors import ReadlabError
 from readlab.files import check_size
 

@@ -8,7 +8,8 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.words import KEY, as_words, sentence_rows, with_columns
+from readlab.corpus.columns import with_columns
+from readlab.corpus.words import KEY, as_words, sentence_rows
 from readlab.errors import ReadlabError, unknown
 from readlab.parser.annotation import annotate
 from readlab.parser.model import Model, as_model

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from readlab.analysis.kinds import AnyAnalysis
-from readlab.analysis.sweep import sweep
+from readlab.analysis.running import run_analyses
 from readlab.pipeline import project
 from readlab.pipeline.groups.corpus import TrackedCorpus
 from readlab.pipeline.metrics import Metrics, width_label, write_metrics
@@ -25,7 +25,7 @@ def run(family: str, corpus: str, variant: str) -> None:
 
     tables = defaultdict(list)
     metrics: Metrics = defaultdict(dict)
-    for name, k, result in sweep(analyses, prepared_corpus(corpus), predictors, context):
+    for name, k, result in run_analyses(analyses, prepared_corpus(corpus), predictors, context):
         labels: dict[str, str | int] = {"corpus": corpus}
         labels |= ({} if family == "joint" else {family: variant}) | ({"k": k} if k else {})
         details = {f"{name}.{detail}": table for detail, table in result.details.items()}

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from readlab.analysis.base import LOOKS_AHEAD
-from readlab.analysis.sweep import ANY_WIDTH
+from readlab.analysis.base import ANY_WIDTH, LOOKS_AHEAD
 from readlab.corpus.tables import write_table
 from readlab.corpus.words import KEY
 from readlab.pipeline import project

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from readlab.errors import ReadlabError
-from readlab.stats.comparison.sweep import random_numbers
+from readlab.stats.comparison.models import random_numbers
 from readlab.stats.mixed.estimates import Solver, on_one_thread
 from readlab.stats.mixed.result import Fit
 
@@ -37,7 +37,8 @@ def parametric_bootstrap(
 ) -> Bootstrap:
     """Intervals for the fixed effects, standard deviations and correlations of a fit.
 
-    Each draw has new random effects and new residuals, as with lme4's bootMer.
+    Each draw has new random effects and new residuals, as with lme4's bootMer. The result's
+    `intervals` has a row for each parameter, in the units of the fit's own estimates.
     """
     if not 0 < level < 1:
         raise ReadlabError(f"A confidence level lies between 0 and 1, unlike {level}.")

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from readlab.errors import ReadlabError
+from readlab.stats.comparison.models import Models, comparison_table, named_formulas, random_numbers
 from readlab.stats.comparison.predictive import log_predictive
-from readlab.stats.comparison.sweep import Models, named_formulas, random_numbers, sweep_table
 from readlab.stats.formula.design import Design, as_table, build_designs
 from readlab.stats.formula.factors import Contrasts, Factor, as_factor
 from readlab.stats.mixed.estimates import estimate
@@ -76,7 +76,7 @@ def held_out_gain(
                 "singular": base.singular or scored.singular,
             }
         )
-    return sweep_table(rows, first)
+    return comparison_table(rows, first)
 
 
 @dataclass(frozen=True)

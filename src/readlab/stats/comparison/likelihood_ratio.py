@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from readlab.errors import ReadlabError
 from readlab.stats.comparison.bootstrap import simulated_fits
-from readlab.stats.comparison.sweep import Models, named_formulas, sweep_table
+from readlab.stats.comparison.models import Models, comparison_table, named_formulas
 from readlab.stats.formula.design import Design, RandomTerm, build_designs
 from readlab.stats.formula.factors import Contrasts, interact
 from readlab.stats.mixed.basis import Basis
@@ -76,7 +76,7 @@ def likelihood_ratio_test(
                 "singular": small.singular or large.singular,
             }
         )
-    return sweep_table(rows, small.design)
+    return comparison_table(rows, small.design)
 
 
 def _simulated_deviances(source: Fit, design: Design, draws: int, seed: int) -> np.ndarray:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.words import KEY, with_columns, with_numbers
+from readlab.corpus.columns import with_columns, with_numbers
+from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError, unknown
 from readlab.stats.correlation.measures import MEASURES, SPARE_WORDS
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from readlab.errors import ReadlabError, unknown
+from readlab.errors import ReadlabError
+from readlab.stats.comparison.corrections import adjust_p
 from readlab.stats.formula.design import Design, describe
 from readlab.stats.formula.syntax import deparse
 from readlab.stats.formula.terms import read_formula
@@ -17,27 +17,8 @@ from readlab.stats.formula.terms import read_formula
 Models = str | Iterable[str] | Mapping[str, str]
 """Whole formulas, or terms to add to the baseline; in a mapping, each under a name."""
 
-_METHODS = {"holm": "holm", "fdr": "fdr_bh"}
 
 log = logging.getLogger(__name__)
-
-
-def adjust_p(p_values: ArrayLike, method: str = "holm") -> np.ndarray:
-    """Correct p values by Holm's method or, with "fdr", by Benjamini and Hochberg's.
-
-    As in R's p.adjust, missing values stay missing and do not count as tests.
-    """
-    from statsmodels.stats.multitest import multipletests
-
-    if method not in _METHODS:
-        raise unknown("correction", method, _METHODS)
-    adjusted = np.array(p_values, dtype=float)
-    known = ~np.isnan(adjusted)
-    if (adjusted < 0).any() or (adjusted > 1).any():
-        raise ReadlabError("A p value lies between 0 and 1.")
-    if known.any():
-        adjusted[known] = multipletests(adjusted[known], method=_METHODS[method])[1]
-    return adjusted
 
 
 def named_formulas(baseline: str, models: Models) -> dict[str, str]:
@@ -70,7 +51,7 @@ def _with_terms(baseline: str, terms: str) -> str:
     return f"{baseline} + {terms}"
 
 
-def sweep_table(rows: list[dict[str, Any]], baseline: Design) -> pd.DataFrame:
+def comparison_table(rows: list[dict[str, Any]], baseline: Design) -> pd.DataFrame:
     """A row for each model, with p corrected over them. `attrs["dropped"]` has the lost rows."""
     table = pd.DataFrame(rows)
     table["p_holm"], table["p_fdr"] = adjust_p(table["p"], "holm"), adjust_p(table["p"], "fdr")

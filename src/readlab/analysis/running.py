@@ -6,19 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
-from readlab.analysis.base import BY_WIDTH, LOOKS_AHEAD, Analysis, Result
+from readlab.analysis.base import ANY_WIDTH, BY_WIDTH, LOOKS_AHEAD, Analysis, Result
+from readlab.corpus.columns import plain
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import source_column, with_spillover
-from readlab.corpus.words import KEY, plain
+from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
 
 log = logging.getLogger(__name__)
 
-# The key, in the predictors' `attrs`, of the columns that are the same at every k.
-ANY_WIDTH = "any_width"
 
-
-def sweep(
+def run_analyses(
     analyses: Mapping[str, Analysis],
     corpus: Corpus,
     predictors: pd.DataFrame,
