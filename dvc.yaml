@@ -220,6 +220,7 @@ stages:
     outs:
       - headlines/template.json: {cache: false}
     metrics:
+      # A file per figure, since `dvc metrics show` has a row per file.
       - headlines/figures: {cache: false}
     plots:
       - headlines/by_k.json: {cache: false, template: headlines/template.json, x: k, y: value}

@@ -90,7 +90,7 @@ def test_a_run_that_was_cut_short_never_looks_finished_and_is_replaced(
 def test_what_two_people_logged_at_once_is_kept_once(root, monkeypatch):
     log(root, {1: 80.0})
     with monkeypatch.context() as patch:
-        patch.setattr(tracking._Experiment, "_sweeps", lambda *_: [])
+        patch.setattr(tracking._Experiment, "_deduplicate", lambda *_: [])
         assert len(log(root, {1: 80.0})) == 4
     assert log(root, {1: 80.0}) == {"p", "p, k=1"}
 
@@ -144,3 +144,25 @@ def test_a_server_that_is_down_is_named_without_its_password(root, monkeypatch, 
     with pytest.raises(ReadlabError, match=r"results are kept.*is down") as error:
         log(root, {})
     assert "hunter2" not in str(error.value) + caplog.text
+
+
+def test_a_width_is_not_logged_again_below_the_parent_of_other_results(root):
+    log(root, {1: 80.0})
+    names = log(root, {1: 70.0, 2: 71.0})
+    assert log(root, {2: 71.0}) == names
+    assert log(root, {3: 72.0}) - names == {"p, version 2, k=3"}
+
+
+def test_a_deleted_parent_comes_back_with_each_child_once(root):
+    log(root, {1: 80.0})
+    client = client_of(root)
+    client.delete_run(runs_by_name(client)["p"].info.run_id)
+    assert log(root, {1: 80.0}) == {"p", "p, k=1"}
+
+
+def test_a_version_takes_the_first_number_that_is_free(root):
+    for score in (1.0, 2.0, 3.0):
+        log(root, {}, figures={"r": score})
+    client = client_of(root)
+    client.delete_run(runs_by_name(client)["p, version 2"].info.run_id)
+    assert log(root, {}, figures={"r": 4.0}) == {"p", "p, version 2", "p, version 3"}

@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+import yaml
 
-from readlab.pipeline.project import read_params
+from readlab.pipeline.project import PARAMS, read_params
 from readlab.pipeline.reported import read_study
+from readlab.pipeline.stages import evaluate, train
+from readlab.report.papers import Published
 from readlab.report.sections import BY_KIND
-from readlab.report.sections.published import Published, side_by_side
+from readlab.report.sections.published import side_by_side
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +91,7 @@ def test_a_model_without_random_effects_is_warned_of(study):
 def test_unclear_and_undefined_correlations_are_said_to_be_so(said):
     assert "saliency (2) has no clear correlation" in said("importance", lower=-0.1, upper=0.2)
     assert "saliency (2) correlates with readers" in said("importance", lower=0.01, upper=0.2)
-    assert "has no correlation in any sentence" in said("importance", mean=math.nan)
+    assert "is undefined in every sentence" in said("importance", mean=math.nan)
 
 
 def test_a_paired_test_gives_its_direction(said):
@@ -119,3 +122,20 @@ def test_ours_are_converted_to_the_papers_unit(study, unit, expected):
         convert={"log_p": "probability"},
     )
     assert side_by_side(published, study)["ours"].item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("term", ["scale(surprisal)", "size:surprisal_prev1", "Surprisal"])
+def test_a_term_made_from_a_predictor_that_sees_later_words_is_named(said, term):
+    assert f"has not reached: {term} (one)." in said("effects", "term == 'surprisal'", term=term)
+
+
+@pytest.mark.parametrize(
+    ("features", "source"), [("simple", "the treebank"), ("incremental", "its own tagger")]
+)
+def test_accuracy_names_the_tags_that_the_parser_was_given(changed, features, source):
+    params = read_params()
+    params["parser"]["one"] |= {"features": features, "from_text": False}
+    PARAMS.write_text(yaml.safe_dump(params))
+    train.run("one")
+    evaluate.run("one")
+    assert f"with tags from {source}." in changed()

@@ -11,7 +11,7 @@ from readlab.pipeline import logged, store
 from readlab.pipeline.headlines import headlines, number
 from readlab.pipeline.project import read_params
 from readlab.pipeline.store import PARENT, Run
-from readlab.report.study import main_width
+from readlab.report.widths import main_width
 
 # Of each family, unless runs are named.
 _LATEST = 6

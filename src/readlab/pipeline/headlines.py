@@ -4,7 +4,7 @@
 _MINOR = {
     *("estimate", "se", "p", "p_holm", "difference", "n", "converged", "singular"),
     *("kendall", "kl", "permutation", "split_half", "equal", "per_word", "per_sentence", "mean"),
-    *("kept", "document", "near"),
+    *("kept", "document", "near", "tag_accuracy"),
 }
 
 

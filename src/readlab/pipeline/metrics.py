@@ -4,7 +4,7 @@ import json
 import math
 from pathlib import Path
 
-from readlab.pipeline.project import created
+from readlab.pipeline.project import created, metrics_file
 
 # The name of the figures that are the same for every beam width.
 ANY_K = "any k"
@@ -17,9 +17,9 @@ def width_label(k: int | None) -> str:
 
 
 def write_metrics(path: Path, source: str, metrics: Metrics) -> None:
-    """Figures by `width_label`, to six digits, under the name of the data that they come from."""
+    """Figures by `width_label`, under the name of the data that they come from."""
     rounded = {
-        label: {name: float(f"{x:.6g}") for name, x in figures.items() if math.isfinite(x)}
+        label: {name: _rounded(x) for name, x in figures.items() if math.isfinite(x)}
         for label, figures in metrics.items()
     }
     created(path).write_text(json.dumps({source: rounded}, indent=1) + "\n")
@@ -28,3 +28,13 @@ def write_metrics(path: Path, source: str, metrics: Metrics) -> None:
 def read_metrics(path: Path) -> Metrics:
     (metrics,) = json.loads(path.read_bytes()).values()
     return metrics
+
+
+def corpus_counts(corpus: str) -> dict[str, int]:
+    counts = read_metrics(metrics_file("corpus", corpus, "counts"))[ANY_K]
+    return {what: int(count) for what, count in counts.items()}
+
+
+def _rounded(figure: float) -> float:
+    """To six digits, unless it is a count."""
+    return float(figure if figure % 1 == 0 else f"{figure:.6g}")

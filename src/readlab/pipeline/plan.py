@@ -18,6 +18,10 @@ class Model:
     analysed: list[str]
     widths: list[int]
 
+    @property
+    def name(self) -> str:
+        return "joint" if self.family == "joint" else f"{self.family} {self.variant}"
+
     def folder(self, corpus: str) -> Path:
         return project.predictor_folder(self.family, self.variant, corpus)
 

@@ -13,6 +13,7 @@ DATA = Path("data")
 PARAMS = Path("params.yaml")
 RESULTS = Path("results")
 COMPOSED = RESULTS / "composed.txt"
+REPORT = RESULTS / "report"
 # The one variant of the family "joint", which has every model's predictors.
 ALL = "all"
 
@@ -26,6 +27,10 @@ def read_params() -> dict[str, Any]:
 def require_inside(path: Path, folder: Path) -> None:
     if not path.resolve().is_relative_to(folder.resolve()):
         raise ReadlabError(f"Put {path} in {folder}/, where DVC notices when it changes.")
+
+
+def code_file(stage: str) -> Path:
+    return RESULTS / "code" / f"{stage}.txt"
 
 
 def corpus_file(corpus: str, table: str) -> Path:

@@ -8,7 +8,9 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
-from readlab.pipeline.project import CONF, PARAMS, RESULTS
+import yaml
+
+from readlab.pipeline.project import CONF, PARAMS, RESULTS, code_file, model_file
 
 # The artifact with the files of `recipe`.
 RECIPE = "recipe"
@@ -36,8 +38,17 @@ def provenance() -> dict[str, str]:
 
 def code_version() -> str:
     """readlab's version, and a digest of the code that computed the results in this folder."""
-    stages = [(RESULTS / "code" / f"{stage}.txt").read_text() for stage in [*_COMPUTING, "analyse"]]
+    stages = [code_file(stage).read_text() for stage in [*_COMPUTING, "analyse"]]
     return f"{version('readlab')} {hashlib.sha256(json.dumps(stages).encode()).hexdigest()[:8]}"
+
+
+def data_version() -> str:
+    """The hash of data/, which `dvc repro` brings up to date before any stage runs."""
+    return yaml.safe_load(Path("data.dvc").read_bytes())["outs"][0]["md5"]
+
+
+def model_version(parser: str) -> str:
+    return hashlib.sha256(model_file(parser).read_bytes()).hexdigest()
 
 
 def recipe() -> list[Path]:

@@ -1,6 +1,5 @@
 """Finished results, arranged for the report. Only what the plan lists is read."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,11 +15,13 @@ from readlab.corpus.corpus import Corpus
 from readlab.errors import ReadlabError
 from readlab.files import read_text
 from readlab.pipeline import project
-from readlab.pipeline.metrics import ANY_K, read_metrics, width_label
+from readlab.pipeline.metrics import ANY_K, corpus_counts, read_metrics, width_label
+from readlab.pipeline.plan import models
 from readlab.pipeline.prepared import prepared_corpus
-from readlab.pipeline.runs import data_version
-from readlab.report.sections.published import Paper
-from readlab.report.study import Analysed, Study, Text, main_width
+from readlab.pipeline.provenance import data_version, model_version
+from readlab.report.papers import Paper
+from readlab.report.study import Analysed, Study, Text
+from readlab.report.widths import main_width
 
 PUBLISHED = project.CONF / "published"
 FONTS = project.CONF / "fonts"
@@ -63,21 +64,21 @@ def read_papers() -> dict[str, Paper]:
 
 
 def _text(params: dict[str, Any], corpus: str) -> Text:
-    plan, k = params["plan"], main_width(params["beam"]["k"])
-    parsers = plan["parsers"] if corpus in plan["parsed"] else []
-    lms = plan["lms"] if corpus in plan["scored"] else []
-    predictors = {}
-    for family, names in {"parser": parsers, "lm": lms}.items():
-        for name in names:
-            predictors[family, name] = pd.read_parquet(
-                project.predictor_folder(family, name, corpus) / "predictors.parquet",
-                filters=[("k", "==", k)] if family == "parser" else None,
-            )
+    k = main_width(params["beam"]["k"])
+    predictors = {
+        (model.family, model.variant): pd.read_parquet(
+            model.folder(corpus) / "predictors.parquet",
+            filters=[("k", "==", k)] if model.widths else None,
+        )
+        for model in models(params)
+        if model.family != "joint" and corpus in model.read
+    }
     return Text(
         corpus=prepared_corpus(corpus),
+        counts=corpus_counts(corpus),
         exclusions=_read(project.exclusions_file(corpus), _NAMES),
         predictors=predictors,
-        trees={parser: _trees(parser, corpus, k) for parser in parsers},
+        trees={name: _trees(name, corpus, k) for family, name in predictors if family == "parser"},
     )
 
 
@@ -91,19 +92,14 @@ def _trees(parser: str, corpus: str, k: int) -> pd.DataFrame:
 
 
 def _analyses(params: dict[str, Any], name: str, corpus: Corpus) -> Iterator[Analysed]:
-    plan = params["plan"]
-    families = {
-        "parser": (plan["parsers"], plan["fitted"]),
-        "lm": (plan["lms"], plan["correlated"]),
-        "joint": ([project.ALL], plan["joined"]),
-    }
-    for family, (variants, corpora) in families.items():
-        if name not in corpora or not variants:
-            continue
+    folders = defaultdict(list)
+    for model in models(params):
+        if name in model.analysed:
+            folders[model.family].append(model.folder(name) / "tables")
+    for family in folders:
         for analysis, settings in params["analysis"][family][name].items():
             parts, names = defaultdict(list), _text_columns(settings, corpus)
-            for variant in variants:
-                folder = project.predictor_folder(family, variant, name) / "tables"
+            for folder in folders[family]:
                 for path in [folder / f"{analysis}.csv", *folder.glob(f"{analysis}.*.csv")]:
                     parts[path.stem.partition(".")[2]].append(_read(path, names))
             if family == "parser" and "k" not in parts[""][0]:
@@ -137,8 +133,7 @@ def _versions(params: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
         yield "software", library, version(library)
     yield "data", "data/, by DVC's MD5", data_version()
     for parser in params["plan"]["parsers"]:
-        digest = hashlib.sha256(project.model_file(parser).read_bytes()).hexdigest()
-        yield "parser", f"{parser}, by its SHA-256", digest
+        yield "parser", f"{parser}, by its SHA-256", model_version(parser)
     for lm in params["plan"]["lms"]:
         model = params["lm"][lm]["model"]
         yield "language model", f"{lm}: {model}", project.revision_file(lm).read_text()

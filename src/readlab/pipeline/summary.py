@@ -7,8 +7,8 @@ from readlab.errors import ReadlabError
 from readlab.pipeline.fingerprints import stage_fingerprints
 from readlab.pipeline.headlines import headlines, not_converged, number
 from readlab.pipeline.naming import full_name
-from readlab.pipeline.project import RESULTS, read_params
-from readlab.pipeline.runs import Run, collect_runs
+from readlab.pipeline.plan import Model, models
+from readlab.pipeline.project import code_file, read_params
 
 
 def summary() -> str:
@@ -18,16 +18,17 @@ def summary() -> str:
         if outdated := repo.status().keys() - {"code", "track"}:
             raise ReadlabError(f"The results are outdated ({min(outdated)}). Run `dvc repro`.")
     for stage, fingerprint in stage_fingerprints().items():
-        recorded = RESULTS / "code" / f"{stage}.txt"
+        recorded = code_file(stage)
         if not recorded.is_file() or recorded.read_text() != fingerprint:
             raise ReadlabError("The results are from another version of readlab. Run `dvc repro`.")
-    return "\n\n".join(map(_describe, collect_runs(params)))
+    return "\n\n".join(_describe(model, params["simulated"]) for model in models(params))
 
 
-def _describe(run: Run) -> str:
-    blocks = [f"== {full_name([run.name], run.tags['simulated'] == 'true')}"]
-    by_width = {f"k={k}": child.figures for k, child in run.children.items()}
-    for columns in ({"": run.figures}, by_width):
+def _describe(model: Model, simulated: bool) -> str:
+    blocks = [f"== {full_name([model.name], simulated)}"]
+    every = model.figures()
+    by_width = {f"k={k}": figures for k, figures in every.items() if k and figures}
+    for columns in ({"": every[None]}, by_width):
         table = pd.DataFrame({label: headlines(figures) for label, figures in columns.items()})
         if len(table):
             blocks.append(table.to_string(float_format=number))

@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from readlab.pipeline import store  # isort: skip (it sets MLflow's environment)
@@ -61,23 +62,28 @@ class _Experiment:
         """Log what is new of a run and its children, and count it."""
         digests = {k: child.digest() for k, child in run.children.items()}
         # An earlier parent takes further widths, unless it has another result for one of ours.
-        for parent, there in self._sweeps(run):
-            shared = digests.keys() & there.keys()
-            if all(digests[k] == there[k].data.tags[DIGEST] for k in shared):
-                for part, logged in [(run, parent), *((run.children[k], there[k]) for k in shared)]:
-                    if not self.client.list_artifacts(logged.info.run_id):
-                        self._log_artifacts(logged.info.run_id, part)
-                self._add_children(parent, run, sorted(digests.keys() - shared))
-                return len(digests) - len(shared)
+        agreeing = [
+            (parent, {k: there[k] for k in digests.keys() & there.keys()})
+            for parent, there in self._deduplicate(run)
+            if all(there[k].data.tags[DIGEST] == digests[k] for k in digests.keys() & there.keys())
+        ]
+        if agreeing:
+            # The latest of those that have the most of our results.
+            parent, shared = max(reversed(agreeing), key=lambda each: len(each[1]))
+            for part, logged in [(run, parent), *((run.children[k], shared[k]) for k in shared)]:
+                if not self.client.list_artifacts(logged.info.run_id):
+                    self._log_artifacts(logged.info.run_id, part)
+            self._add_children(parent, run, sorted(digests.keys() - shared))
+            return len(digests) - len(shared)
         with self._running(run, self._name(run), None, {}) as parent:
             self._add_children(parent, run, sorted(digests))
         # A teammate may have logged the same at the same moment.
-        self._sweeps(run)
+        self._deduplicate(run)
         return 1 + len(digests)
 
-    def _sweeps(self, run: Run) -> list[tuple[Logged, dict[int, Logged]]]:
-        """The finished runs with its digest, and their children by k. Repeats are deleted."""
-        sweeps, seen = [], list[set[str]]()
+    def _deduplicate(self, run: Run) -> list[tuple[Logged, dict[int, Logged]]]:
+        """Delete repeats of a run. Give those left, oldest first, with their children by k."""
+        kept, seen = [], list[set[str]]()
         for parent in self._finished(DIGEST, run.digest()):
             children: dict[int, Logged] = {}
             for child in self._finished(PARENT, parent.info.run_id):
@@ -90,13 +96,17 @@ class _Experiment:
             if any(digests <= earlier for earlier in seen):
                 self._delete(parent)
             else:
-                sweeps.append((parent, children))
+                kept.append((parent, children))
                 seen.append(digests)
-        return sweeps
+        return kept
 
     def _add_children(self, parent: Logged, run: Run, widths: list[int]) -> None:
         name = parent.info.run_name.removesuffix(" (simulated)")
         for k in widths:
+            # Deleting a parent in MLflow can leave its children.
+            for twin in self._finished(DIGEST, run.children[k].digest()):
+                if not self._search(f"attributes.run_id = '{twin.data.tags.get(PARENT)}'"):
+                    self._delete(twin)
             tags = {PARENT: parent.info.run_id, "k": str(k)}
             with self._running(run.children[k], [name], k, tags):
                 self._log_metrics(parent, run.children[k], k)
@@ -112,12 +122,10 @@ class _Experiment:
                 {"data": run.tags["data_version"]} | _params(run),
                 {"data": first.tags["data_version"]} | first.params,
             )
-        name = full_name(parts, run.tags["simulated"] == "true")
-        taken = {each.info.run_name for each in earlier}
-        if not earlier:
-            # Runs of release 0.1 have no such tags.
-            taken = {each.info.run_name for each in self._search(f"run_name = '{name}'")}
-        return [*parts, f"version {len(taken) + 1}"] if name in taken else parts
+        # Runs of release 0.1 have a name, but not those tags.
+        taken = {each.info.run_name for each in self._search(f"run_name LIKE '{run.name}%'")}
+        names = chain([parts], ([*parts, f"version {number}"] for number in count(2)))
+        return next(name for name in names if full_name(name, run.simulated) not in taken)
 
     @contextmanager
     def _running(
@@ -132,7 +140,7 @@ class _Experiment:
                 "A sweep over the beam width. Its charts have k as their step, and its lists of "
                 "metrics show the largest k. Each k is a child run."
             )
-        title = full_name(name, run.tags["simulated"] == "true", k)
+        title = full_name(name, run.simulated, k)
         logged = self.client.create_run(self.id, tags=tags, run_name=title)
         run_id = logged.info.run_id
         try:
@@ -191,9 +199,7 @@ def _table(text: str) -> pd.DataFrame:
     return table[sorted(header, key=lambda name: name in ("corpus", "parser", "lm", "k"))]
 
 
-def _dataset(corpus: str, digest: str, counts: dict[str, float]) -> DatasetInput:
+def _dataset(corpus: str, digest: str, counts: dict[str, int]) -> DatasetInput:
     source = json.dumps({"uri": f"results/corpus/{corpus}"})
-    profile = json.dumps(
-        {"num_rows": int(counts["readings"])} | {k: int(n) for k, n in counts.items()}
-    )
+    profile = json.dumps({"num_rows": counts["readings"]} | counts)
     return DatasetInput(Dataset(corpus, digest, "local", source, profile=profile))

@@ -17,6 +17,7 @@ from matplotlib.font_manager import fontManager, get_font
 from matplotlib.ticker import MaxNLocator
 
 from readlab.errors import ReadlabError
+from readlab.report.study import Analysed
 from readlab.report.wording import CLEAR_T
 
 DEVANAGARI = Path(__file__).parent / "fonts/NotoSansDevanagari-Regular.ttf"
@@ -93,6 +94,19 @@ def intervals(axes: Axes, groups: dict[str, pd.DataFrame], names: list[str], x: 
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+
+
+def intervals_by_measure(
+    analysed: Analysed, rows: pd.DataFrame, x: str, label: str, height: float
+) -> Figure:
+    """A forest plot for each measure, with a row for each name in the index of `rows`."""
+    names, measures = list(rows.index.unique()), rows["measure"].unique()
+    figure, grid = panels(1, len(measures), height, sharey=True)
+    for axes, measure in zip(grid[0], measures, strict=True):
+        intervals(axes, analysed.by_variant(rows[rows["measure"] == measure]), names, x)
+        axes.set(title=measure, xlabel=label)
+    legend(figure)
+    return figure
 
 
 def points(axes: Axes, x: Any, y: Any, table: pd.DataFrame, place: int, **line: Any) -> None:

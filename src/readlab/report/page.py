@@ -15,11 +15,12 @@ from readlab.corpus.columns import column_named
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.browser import browser_data
+from readlab.report.papers import Paper
 from readlab.report.sections import result_sections
 from readlab.report.sections.provenance import citations, provenance
-from readlab.report.sections.published import Paper
-from readlab.report.study import Study, main_width
+from readlab.report.study import Study
 from readlab.report.tables import as_csv, as_latex, numeric, shown
+from readlab.report.widths import main_width
 
 log = logging.getLogger(__name__)
 

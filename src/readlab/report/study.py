@@ -1,6 +1,6 @@
 """What a report is made from."""
 
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from readlab.analysis.base import LOOKS_AHEAD
+from readlab.corpus.columns import plain
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.spillover import source_column
-
-DEFAULT_WIDTH = 10
+from readlab.report.widths import main_width
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Text:
     """
 
     corpus: Corpus
+    counts: dict[str, int]
     exclusions: pd.DataFrame
     predictors: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
     trees: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -76,9 +77,10 @@ class Text:
 
 @dataclass(frozen=True)
 class Study:
-    """`configuration` is params.yaml's. `accuracy` has parser, treebank, k, uas and perhaps las;
-    `withheld` has parser, withheld and kept; `versions` has what, name and version. `fonts` are
-    files for scripts that readlab has no font for."""
+    """`configuration` is params.yaml's. `accuracy` has parser, treebank, k, uas, perhaps las, and
+    tag_accuracy if the parser's tagger gave the tags; `withheld` has parser, withheld and kept;
+    `versions` has what, name and version. `fonts` are files for scripts that readlab has none for.
+    """
 
     configuration: dict[str, Any]
     texts: dict[str, Text]
@@ -88,23 +90,23 @@ class Study:
     versions: pd.DataFrame
     fonts: list[Path] = field(default_factory=list)
 
+    def counts(self) -> pd.DataFrame:
+        return pd.DataFrame({"corpus": name, **text.counts} for name, text in self.texts.items())
+
     def looking_ahead(self, analysed: Analysed, terms: list[str]) -> list[str]:
-        """The terms that are a model's predictors and see later words, as in "surprisal (best)"."""
+        """The terms made from a model's predictor that sees later words: "surprisal (best)"."""
         found = []
         for term in terms:
+            columns = {plain(source_column(word)) for word in re.findall(r"[\w.]+", term)}
             models = [
                 name
                 for (family, name), table in self.texts[analysed.corpus].predictors.items()
                 for column in table.attrs.get(LOOKS_AHEAD, [])
                 if analysed.family in (family, "joint")
-                and source_column(term)
-                == (column if family == analysed.family else f"{column}_{name}")
+                and plain(column if family == analysed.family else f"{column}_{name}") in columns
             ]
             if models:
-                found.append(f"{term} ({', '.join(models)})" if analysed.variants else term)
+                found.append(
+                    f"{term} ({', '.join(dict.fromkeys(models))})" if analysed.variants else term
+                )
         return found
-
-
-def main_width(widths: Iterable[int]) -> int:
-    """The k that is shown where only one fits: the nearest to the default, whatever its results."""
-    return min(widths, key=lambda k: (abs(k - DEFAULT_WIDTH), k))

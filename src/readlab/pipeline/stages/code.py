@@ -1,12 +1,12 @@
 """Record the code of each stage, so that an edit or an upgrade of readlab reruns it."""
 
 from readlab.pipeline.fingerprints import stage_fingerprints
-from readlab.pipeline.project import RESULTS, created
+from readlab.pipeline.project import RESULTS, code_file, created
 
 
 def run() -> None:
     for stage, fingerprint in stage_fingerprints().items():
-        created(RESULTS / "code" / f"{stage}.txt").write_text(fingerprint)
+        created(code_file(stage)).write_text(fingerprint)
     # Later stages depend on these folders, which must exist in a study with no such model too.
     for family in ("parser", "lm", "joint"):
         created(RESULTS / family / ".keep").touch()

@@ -6,6 +6,8 @@ from readlab.pipeline import project
 from readlab.pipeline.groups.treebank import TreebankSettings
 from readlab.pipeline.metrics import Metrics, width_label, write_metrics
 
+_KEPT = ["uas", "las", "tag_accuracy"]
+
 
 def run(parser: str) -> None:
     params = project.read_params()
@@ -15,6 +17,6 @@ def run(parser: str) -> None:
     metrics: Metrics = {}
     for k in params["beam"]["k"]:
         scores = evaluate(model, treebank, k, from_text=params["parser"][parser]["from_text"])
-        metrics[width_label(k)] = {name: scores[name] for name in ("uas", "las") if name in scores}
+        metrics[width_label(k)] = {name: scores[name] for name in _KEPT if name in scores}
     path = project.metrics_file("parser", parser, "accuracy")
     write_metrics(path, settings.name, metrics)

@@ -12,7 +12,6 @@ log = logging.getLogger(__name__)
 
 def run() -> None:
     study, papers = read_study(project.read_params()), read_papers()
-    folder = project.RESULTS / "report"
-    shutil.rmtree(folder, ignore_errors=True)
-    write_report(study, papers, folder)
-    log.info("The report is %s", folder / "index.html")
+    shutil.rmtree(project.REPORT, ignore_errors=True)
+    write_report(study, papers, project.REPORT)
+    log.info("The report is %s", project.REPORT / "index.html")

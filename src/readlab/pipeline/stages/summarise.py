@@ -7,9 +7,9 @@ from typing import Any
 
 from readlab.pipeline import project
 from readlab.pipeline.headlines import headlines, not_converged
-from readlab.pipeline.metrics import ANY_K, read_metrics
+from readlab.pipeline.metrics import corpus_counts
 from readlab.pipeline.plan import models
-from readlab.report.study import main_width
+from readlab.report.widths import main_width
 
 HEADLINES = Path("headlines")
 
@@ -17,15 +17,15 @@ HEADLINES = Path("headlines")
 def run() -> None:
     params = project.read_params()
     suffix = " (simulated)" * params["simulated"]
-    # `dvc metrics show` has a row per file and a column per key, so each figure is a file.
+    # `dvc metrics show` has a row per file and a column per key, and cannot be transposed. A single
+    # file would be one line, thousands of characters long. So each figure is a file, whose name
+    # is its row's label.
     files: dict[str, dict[str, float]] = defaultdict(dict)
     points = []
     for corpus in params["corpus"]:
-        counts = read_metrics(project.metrics_file("corpus", corpus, "counts"))[ANY_K]
-        files[f"{corpus}/readings"] = {f"corpus{suffix}": int(counts["readings"])}
-        points.append(
-            {"figure": f"{corpus}/readings", "model": corpus, "value": counts["readings"]}
-        )
+        name, readings = f"{corpus}/readings", corpus_counts(corpus)["readings"]
+        files[name] = {f"corpus{suffix}": readings}
+        points.append({"figure": name, "model": corpus, "value": readings})
     for model in models(params):
         label = ("joint" if model.family == "joint" else model.variant) + suffix
         for k, figures in model.figures().items():

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from readlab.report.blocks import Section
+from readlab.report.papers import Paper, with_labels
 from readlab.report.sections import correlations, descriptive, profiles
 from readlab.report.sections.accuracy import accuracy
 from readlab.report.sections.exclusions import exclusions
-from readlab.report.sections.published import Paper, comparison, with_labels
+from readlab.report.sections.published import comparison
 from readlab.report.sections.ranking import ranking
 from readlab.report.sections.regression import regression
 from readlab.report.sections.robustness import robustness

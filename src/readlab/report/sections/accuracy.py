@@ -13,10 +13,11 @@ def accuracy(study: Study) -> Section:
     parsers = {str(name): rows for name, rows in study.accuracy.groupby("parser", sort=False)}
     widths = sorted(study.configuration["beam"]["k"])
     for parser, rows in parsers.items():
-        from_text = study.configuration["parser"][parser]["from_text"]
+        # Not its setting `from_text`: an incremental parser is given no treebank's tags anyway.
+        tagged = "tag_accuracy" in rows.dropna(axis="columns")
         section.findings.append(
             f"The parser “{parser}” has a UAS of {span(rows['uas'])}%{at_widths(widths, widths)}, "
-            f"with tags from {'its own tagger' if from_text else 'the treebank'}."
+            f"with tags from {'its own tagger' if tagged else 'the treebank'}."
         )
     section.proviso = "UAS is the share of the treebank's test tokens that get the right head."
     if len(widths) > 1:
@@ -27,6 +28,6 @@ def accuracy(study: Study) -> Section:
         axes.set_ylim(study.accuracy["uas"].min() - 2, min(100.2, study.accuracy["uas"].max() + 2))
         drawing.legend(figure)
         section.blocks.append(Figure("against-k", "UAS against the beam width k.", figure))
-    caption = "Attachment scores on the test split, in percent."
+    caption = "Scores on the test split, in percent."
     section.blocks.append(Table("scores", caption, study.accuracy, folded=len(widths) > 1))
     return section

@@ -61,7 +61,7 @@ def with_fixations(analysed: Analysed, study: Study) -> Section:
 
 def _correlation(name: str, plain: pd.Series, partial: pd.Series) -> str:
     if pd.isna(plain["mean"]):
-        return f"{name} has no correlation in any sentence."
+        return f"The correlation of {name} is undefined in every sentence."
     verb = (
         "correlates with readers at" if _clear(plain) else "has no clear correlation with readers:"
     )

@@ -6,24 +6,11 @@ from readlab.report.blocks import Section, Table
 from readlab.report.study import Study
 
 
-def counts(study: Study) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "corpus": name,
-            "sentences": text.corpus.words["sentence_id"].nunique(),
-            "words": len(text.corpus.words),
-            "readers": text.corpus.readings["reader"].nunique(),
-            "readings": len(text.corpus.readings),
-        }
-        for name, text in study.texts.items()
-    )
-
-
 def exclusions(study: Study) -> Section:
     steps = pd.concat([text.exclusions for text in study.texts.values()], ignore_index=True)
     section = Section("exclusions", "Data and exclusions")
     section.blocks = [
-        Table("counts", "The corpora, after exclusions.", counts(study)),
+        Table("counts", "The corpora, after exclusions.", study.counts()),
         Table("steps", "What each step excluded, in order. A model may drop further rows.", steps),
     ]
     if len(study.withheld):

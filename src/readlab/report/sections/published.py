@@ -1,77 +1,20 @@
-"""A paper's published figures beside ours. docs/report.md describes a paper's file."""
+"""A paper's published figures beside ours."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from pydantic import Field, model_validator
 
 from readlab.errors import ReadlabError, unknown
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
-from readlab.report.sections.exclusions import counts
-from readlab.report.study import Analysed, Study
+from readlab.report.papers import Paper, Published
+from readlab.report.study import Study
 from readlab.report.wording import CLEAR_T, listed, number, span
-from readlab.settings import Settings
 
-Cell = str | int | float
 _TESTS = ["statistic", "t"]
-
-
-class Published(Settings):
-    """Each of `rows` has its `keys`, which with `where` pick one row of ours, then its `values`."""
-
-    title: str
-    analysis: str
-    where: dict[str, Cell] = Field(default_factory=dict)
-    keys: list[str] = Field(min_length=1)
-    values: list[str] = Field(min_length=1)
-    rows: list[list[Cell | None]] = Field(min_length=1)
-    convert: dict[str, Literal["nats", "probability"]] = Field(default_factory=dict)
-    note: str = ""
-
-    @model_validator(mode="after")
-    def _whole_rows(self) -> Self:
-        for row in self.rows:
-            figures = row[len(self.keys) :]
-            if len(figures) != len(self.values) or any(isinstance(x, str) for x in figures):
-                raise ReadlabError(
-                    f"The row {row} must have {listed(self.keys)}, then a number for each of "
-                    f"{listed(self.values)}."
-                )
-        return self
-
-
-class Redrawn(Settings):
-    """A figure of the paper that an analysis redraws. `labels` rename the levels of its `by`."""
-
-    title: str
-    corpus: str
-    analysis: str
-    labels: dict[str, str] = Field(default_factory=dict)
-
-
-class Paper(Settings):
-    source: str
-    citation: str
-    tables: list[Published] = Field(default_factory=list)
-    figures: list[Redrawn] = Field(default_factory=list)
-
-
-def with_labels(analysed: Analysed, papers: Iterable[Paper]) -> tuple[Analysed, list[str]]:
-    """The analysis with a paper's names for its levels, and a note on each figure it redraws."""
-    notes = []
-    for paper in papers:
-        for figure in paper.figures:
-            if (figure.corpus, figure.analysis) == (analysed.corpus, analysed.name):
-                notes.append(f"After {figure.title} of {paper.source}.")
-                if figure.labels and isinstance(by := analysed.settings.get("by"), str):
-                    analysed = replace(analysed, table=analysed.table.replace({by: figure.labels}))
-    return analysed, notes
 
 
 def comparison(name: str, paper: Paper, study: Study) -> Section:
@@ -129,7 +72,7 @@ def side_by_side(published: Published, study: Study) -> pd.DataFrame:
 
 def _ours(analysis: str, study: Study) -> list[pd.DataFrame]:
     tables = [analysed.table for analysed in study.analyses if analysed.name == analysis]
-    return tables + {"accuracy": [study.accuracy], "counts": [counts(study)]}.get(analysis, [])
+    return tables + {"accuracy": [study.accuracy], "counts": [study.counts()]}.get(analysis, [])
 
 
 def _row(tables: list[pd.DataFrame], wanted: dict[str, Any], title: str) -> dict[Any, Any]:

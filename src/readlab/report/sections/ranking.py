@@ -71,12 +71,7 @@ def _gains(analysed: Analysed, rows: pd.DataFrame, subject: str) -> str:
 
 def _figure(analysed: Analysed, rows: pd.DataFrame, ahead: str) -> Figure:
     rows = rows.set_index("name")
-    names, measures = list(rows.index.unique()), rows["measure"].unique()
-    figure, grid = drawing.panels(1, len(measures), 0.4 + 0.24 * len(names), sharey=True)
-    for axes, measure in zip(grid[0], measures, strict=True):
-        groups = analysed.by_variant(rows[rows["measure"] == measure])
-        drawing.intervals(axes, groups, names, "gain")
-        axes.set(title=measure, xlabel="gain, nats per reading")
-    drawing.legend(figure)
+    height = 0.4 + 0.24 * rows.index.nunique()
+    figure = drawing.intervals_by_measure(analysed, rows, "gain", "gain, nats per reading", height)
     caption = f"Gains over the controls, with uncorrected 95% intervals{analysed.at_main_width}."
     return Figure("gains", caption + ahead, figure)

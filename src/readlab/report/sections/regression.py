@@ -127,14 +127,8 @@ def _clauses(analysed: Analysed, rows: pd.DataFrame) -> Iterator[str]:
 
 def _coefficients(analysed: Analysed, slopes: pd.DataFrame) -> Figure:
     rows = analysed.main_rows(slopes).set_index("term")
-    terms, measures = list(rows.index.unique()), rows["measure"].unique()
-    height = 0.5 + len(terms) * (0.14 + 0.06 * len(analysed.variants))
-    figure, grid = drawing.panels(1, len(measures), height, sharey=True)
-    for axes, measure in zip(grid[0], measures, strict=True):
-        groups = analysed.by_variant(rows[rows["measure"] == measure])
-        drawing.intervals(axes, groups, terms, "estimate")
-        axes.set(title=measure, xlabel="estimate")
-    drawing.legend(figure)
+    height = 0.5 + rows.index.nunique() * (0.14 + 0.06 * len(analysed.variants))
+    figure = drawing.intervals_by_measure(analysed, rows, "estimate", "estimate", height)
     return Figure("coefficients", f"Estimates with 95% intervals{analysed.at_main_width}.", figure)
 
 
