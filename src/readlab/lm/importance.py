@@ -15,7 +15,7 @@ from readlab.errors import ReadlabError
 from readlab.lm.alignment import Encoded, encode
 from readlab.lm.attention import token_attention
 from readlab.lm.checkpoint import Checkpoint
-from readlab.lm.loading import LanguageModel, load_language_model
+from readlab.lm.loading import load_language_model
 from readlab.lm.saliency import Saliency
 from readlab.lm.settings import Method
 
@@ -62,27 +62,30 @@ def importance(
             column[positions] = sentence.sum_by_word(scores)
         return column
 
+    # This puts faster layers in the network, from which attention gains too.
+    scorer = Saliency(loaded, settings)
     attention = by_word(token_attention(loaded, sentences, settings.attention_layer))
     if erased := int(np.isnan(attention).sum()):
         log.warning("The tokenizer erases %d words, whose scores are missing.", erased)
-    saliency = _resumed(loaded, settings, sentences, Path(checkpoint) if checkpoint else None)
+    path = Path(checkpoint) if checkpoint else None
+    saliency = _resumed(scorer, sentences, path, f"{loaded.revision} {settings!r}")
     result = words.assign(saliency=by_word(saliency), attention=attention)
     result.attrs.update(settings, model=loaded.name, revision=loaded.revision)
     return result
 
 
 def _resumed(
-    model: LanguageModel, method: Method, sentences: list[Encoded], path: Path | None
+    scorer: Saliency, sentences: list[Encoded], path: Path | None, context: str
 ) -> list[np.ndarray]:
     """Token saliencies. Each distinct sentence that the checkpoint lacks is computed once."""
-    with closing(Checkpoint(path, f"{model.revision} {method!r}")) as checkpoint:
+    with closing(Checkpoint(path, context)) as checkpoint:
         keys = [checkpoint.key(sentence) for sentence in sentences]
         distinct = dict(zip(keys, sentences, strict=True))
         scores = {key: kept for key in distinct if (kept := checkpoint.get(key)) is not None}
         if scores:
             log.info("Going on after the %d sentences in %s.", len(scores), path)
         wanted = [key for key in distinct if key not in scores]
-        for index, computed in Saliency(model, method).of([distinct[key] for key in wanted]):
+        for index, computed in scorer.of([distinct[key] for key in wanted]):
             checkpoint.put(wanted[index], computed)
             scores[wanted[index]] = computed
     return [scores[key] for key in keys]
