@@ -1,8 +1,8 @@
 """Time readlab.fit beside lme4 and mixedlm, from a data frame to estimates and standard errors.
 
-    python -m benchmarks.mixed_models [--mixedlm-python PYTHON] [--only MODEL]...
+    python -m benchmarks.mixed_models [--only MODEL]...
 
-Needs the corpora in data/, R with lme4, and a Python with mixedlm. Every run is a process of its
+Needs the corpora in data/, R with lme4, and mixedlm. Every run is a process of its
 own on one core, and reports its least CPU time. Each peer is tried with two settings.
 """
 
@@ -16,11 +16,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks import ONE_THREAD
 from tests.stats.designs import KINDS, Case, experiment
 from tests.stats.studies import study_cases
 
 HERE = Path(__file__).parent
-ONE_CORE = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "NUMBA", "RAYON")}
 SAME_OPTIMUM = 0.01
 SETTINGS = {
     "readlab": ["default"],
@@ -52,7 +52,7 @@ def prepared(case, folder):
 def run(command, limit):
     """Seconds and criterion, or the limit and no criterion if the run takes more CPU than that."""
     limited = ["prlimit", f"--cpu={limit}", *command]
-    done = subprocess.run(limited, env=os.environ | ONE_CORE, capture_output=True, text=True)
+    done = subprocess.run(limited, env=os.environ | ONE_THREAD, capture_output=True, text=True)
     if done.returncode < 0:
         return limit, None
     if done.returncode:
@@ -62,7 +62,6 @@ def run(command, limit):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mixedlm-python", default=sys.executable)
     parser.add_argument("--only", action="append", help="a model's name")
     parser.add_argument("--limit", type=int, default=90, help="CPU seconds for each run")
     options = parser.parse_args()
@@ -70,7 +69,7 @@ def main():
     commands = {
         "readlab": [sys.executable, runner, "readlab"],
         "lme4": ["Rscript", HERE / "mixed_models_runner.R"],
-        "mixedlm": [options.mixedlm_python, runner, "mixedlm"],
+        "mixedlm": [sys.executable, runner, "mixedlm"],
     }
     for name, case in cases().items():
         if options.only and name not in options.only:

@@ -1,6 +1,6 @@
 """Time readlab's parser beside spaCy's beam parser at width 10, on one core, in one run.
 
-    OMP_NUM_THREADS=1 python benchmarks/parser.py TREEBANK SPACY_MODEL READLAB_MODEL...
+    OMP_NUM_THREADS=1 python -m benchmarks.parser TREEBANK SPACY_MODEL READLAB_MODEL...
 
 SPACY_MODEL comes from benchmarks/parser_spacy.py. Each time is the least CPU time of five turns,
 which the contenders take in rotation. spaCy gets its words already split, and its best batch size.
@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 
 import spacy
-from parser_spacy import attachment_score, documents
 
+from benchmarks.parser_spacy import attachment_score, documents
 from readlab.corpus.treebank import read_treebank, treebank_words
 from readlab.parser.annotation import annotate_treebank
 from readlab.parser.evaluation import evaluate

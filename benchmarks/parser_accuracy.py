@@ -1,6 +1,6 @@
 """Train feature sets on a treebank, and print their accuracy as rows of a Markdown table.
 
-    python benchmarks/parser_accuracy.py TRAINING TESTING SET... -o FOLDER [--without GLOB]...
+    python -m benchmarks.parser_accuracy TRAINING TESTING SET... -o FOLDER [--without GLOB]...
 
 A set's name may end in `+labels`. The models are left in FOLDER, for benchmarks/parser.py.
 """

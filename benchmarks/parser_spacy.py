@@ -1,6 +1,6 @@
 """Train spaCy's parser, the peer in benchmarks/parser.py, on the trees that readlab trains on.
 
-    python benchmarks/parser_spacy.py TRAINING DEVELOPMENT -o FOLDER [--without GLOB]...
+    python -m benchmarks.parser_spacy TRAINING DEVELOPMENT -o FOLDER [--without GLOB]...
 
 It needs spaCy beside readlab. NULL tokens are removed by readlab's rule. The model is spaCy's
 own CPU configuration for efficiency, and the state that scores best on DEVELOPMENT is kept.
@@ -10,6 +10,7 @@ import argparse
 import random
 import time
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import spacy
 from spacy.cli.init_config import init_config
@@ -53,7 +54,7 @@ def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("training")
     options.add_argument("development")
-    options.add_argument("-o", "--output", required=True)
+    options.add_argument("-o", "--output", type=Path, required=True)
     options.add_argument("--without", action="append", default=[], help="documents to leave out")
     options.add_argument("--language", default="hi")
     options.add_argument("--minutes", type=float, default=15, help="of CPU time")
@@ -81,6 +82,7 @@ def main():
         print(f"pass {epoch}: UAS {score:.2f} after {time.process_time():.0f} s", flush=True)
         if score > best:
             best = score
+            args.output.mkdir(parents=True, exist_ok=True)
             nlp.to_disk(args.output)
 
 

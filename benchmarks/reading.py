@@ -1,6 +1,6 @@
 """Time and memory to load, check and trim a simulated study, beside pandas reading its file.
 
-python benchmarks/reading.py [TIMES_GECO] [--fixations]
+python -m benchmarks.reading [TIMES_GECO] [--fixations]
 """
 
 import argparse

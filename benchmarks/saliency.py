@@ -1,9 +1,10 @@
 """Saliency beside Captum's, with each sentence's masks in one batch, on GECO sentences.
 
-    pip install captum && python benchmarks/saliency.py [--sentences 20] [--precision bfloat16]
+    python -m benchmarks.saliency [--sentences 20]
 
 A rate is masked copies times their length, per second of processor time on one thread. Loading and
-one warm-up sentence are not timed. Each side is timed in turn on the same sentences.
+one warm-up sentence are not timed. Each side is timed in turn on the same sentences. Captum runs in
+float32; readlab also in bfloat16, where the processor has it.
 """
 
 import argparse
@@ -64,22 +65,22 @@ def timed(scorer, sentences):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int, default=20)
-    parser.add_argument("--precision", default="float32")
     options = parser.parse_args()
     torch.set_num_threads(1)
     words = read_corpus("geco", Path("data/geco-zuco")).words
-    texts = words.groupby("sentence_id")["word"].agg(list).sample(options.sentences, random_state=0)
-    print(
-        "| model | Captum | readlab | ratio | largest relative difference |\n" + "| --- " * 5 + "|"
-    )
+    texts = words.groupby("sentence_id")["word"].agg(list).sample(options.sentences, random_state=1)
+    precisions = ["float32", *["bfloat16"] * torch.cpu._is_avx512_bf16_supported()]
+    print("| model | precision | Captum | readlab | ratio | largest relative difference |")
     for name in MODELS:
         model = load_language_model(name)
         sentences = encode(model, texts.tolist())
         theirs, expected = timed(captum_scorer(model), sentences)
-        model = load_language_model(name, precision=options.precision)
-        ours, found = timed(readlab_scorer(model), sentences)
-        difference = np.abs(found / expected - 1).max()
-        print(f"| {name} | {theirs:.0f} | {ours:.0f} | {ours / theirs:.2f} | {difference:.0e} |")
+        for precision in precisions:
+            model = load_language_model(name, precision=precision)
+            ours, found = timed(readlab_scorer(model), sentences)
+            rates = f"{theirs:.0f} | {ours:.0f} | {ours / theirs:.2f}"
+            difference = np.abs(found / expected - 1).max()
+            print(f"| {name} | {precision} | {rates} | {difference:.0e} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """Surprisal beside minicons', with GPT-2 in float32, on ZuCo's sentences or GECO's running text.
 
-    pip install minicons
-    python benchmarks/surprisal.py sentences|text|agreement [--size N] [--seed N]
+    python -m benchmarks.surprisal sentences|text|agreement [--size N] [--seed N]
 
 A rate is words per second of processor time on one thread, without loading and a warm-up. Both
 sides correct for word boundaries. minicons gets sentences sorted by length, at each of --batches.
-It has no windows, so it gets texts that just fill GPT-2's. The ceiling is the rate at which plain
+It has no windows, so it gets texts that just fill GPT-2's. The ceiling is the rate at which the
 matrix products alone would take every token through the weights.
 """
 
@@ -21,6 +20,7 @@ from minicons.scorer import IncrementalLMScorer
 
 from readlab.corpus.named import read_corpus
 from readlab.corpus.treebank import read_treebank
+from readlab.lm.layers import Linear
 from readlab.lm.loading import load_language_model
 from readlab.lm.settings import SurprisalMethod
 from readlab.lm.surprisal import Surprisal
@@ -75,13 +75,13 @@ def timed(scorer, texts):
 
 
 def products_per_second():
-    left, right = torch.rand(2048, 768), torch.rand(768, 3072)
-    out, seconds = left @ right, []
-    for _ in range(5):
+    inputs, layer = torch.rand(512, 768), Linear(torch.nn.Linear(768, 3072), Linear.product)
+    seconds = []
+    for _ in range(20):
         start = time.process_time()
-        torch.mm(left, right, out=out)
+        layer(inputs)
         seconds.append(time.process_time() - start)
-    return 2048 * 768 * 3072 / min(seconds)
+    return 512 * 768 * 3072 / min(seconds)
 
 
 def agreement(peer, model, texts):
