@@ -1,4 +1,4 @@
-"""The command line. Commands import the library when they run, so that --help is instant."""
+"""The command line. The library is imported only when a command runs, so that --help is instant."""
 
 import gc
 import logging

@@ -4,21 +4,19 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from readlab.cli.options import Encoding, Sheet
-from readlab.cli.outputs import protect_inputs
+import readlab
+from readlab.cli.options import Encoding, Input, Output, Sheet
+from readlab.cli.outputs import check_table_output
 
 app = typer.Typer()
 
 
 @app.command()
 def controls(
-    source: Annotated[
-        Path,
-        Argument(metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."),
-    ],
-    out: Annotated[Path, Option("--out", "-o", help="A .csv, .tsv, .xlsx or .parquet file.")],
+    source: Input,
+    output: Output,
     language: Annotated[
         str | None, Option(help="Take frequencies from wordfreq: en, hi, ...")
     ] = None,
@@ -42,12 +40,10 @@ def controls(
     Example:
       readlab controls scores.csv --language en --spillover lm_surprisal -o words.csv
     """
-    import readlab
-    from readlab.corpus.tables import check_output, write_table
-
-    protect_inputs(out, [source, *filter(None, [counts_from])])
-    check_output(out)
+    check_table_output(output, source, counts_from)
     words = readlab.read_words(source, encoding=encoding, sheet=sheet)
     reference = readlab.read_words(counts_from, encoding=encoding) if counts_from else None
     words = readlab.controls(words, language=language, counts_from=reference)
-    write_table(readlab.spillover(words, spillover, lags, context) if spillover else words, out)
+    if spillover:
+        words = readlab.spillover(words, spillover, lags, context)
+    readlab.write_table(words, output)

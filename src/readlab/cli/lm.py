@@ -1,38 +1,27 @@
-"""Commands for a language model's importance and surprisal, and for correlations."""
+"""Commands for a language model's importance and surprisal."""
 
-import json
 import logging
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from readlab.cli.options import Encoding, Sheet
-from readlab.cli.outputs import protect_inputs
-
-if TYPE_CHECKING:
-    import pandas as pd
+import readlab
+from readlab.cli.options import Encoding, Input, Output, Sheet
+from readlab.cli.outputs import check_table_output
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
-Source = Annotated[
-    Path,
-    typer.Argument(
-        metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."
-    ),
-]
 Model = Annotated[str, typer.Option(help="A language model: its name or its folder.")]
-Out = Annotated[Path, typer.Option("--out", "-o", help="A .csv, .tsv, .xlsx or .parquet file.")]
 Revision = Annotated[str | None, typer.Option(help="The model's commit, tag or branch.")]
 Precision = Annotated[str, typer.Option(help="float32 or bfloat16.")]
 
 
 @app.command()
 def importance(
-    source: Source,
+    source: Input,
     model: Model,
-    out: Out,
+    output: Output,
     revision: Revision = None,
     gradient: Annotated[
         str, typer.Option(help="one_hot, embedding, times_input or integrated.")
@@ -46,17 +35,16 @@ def importance(
 ) -> None:
     """Add each word's saliency and attention in a language model.
 
-    After an interruption, the same command goes on from OUT.checkpoint.
+    After an interruption, the same command goes on from the output's .checkpoint file.
 
-    Example: readlab importance stimuli.txt --model google-bert/bert-base-uncased -o scores.csv
+    \b
+    Example:
+      readlab importance stimuli.txt --model google-bert/bert-base-uncased -o scores.csv
     """
-    words = _words(source, out, encoding, sheet)
-
-    from readlab.corpus.tables import write_table
-    from readlab.lm.importance import importance
-
-    checkpoint = out.with_name(f"{out.name}.checkpoint")
-    scores = importance(
+    check_table_output(output, source)
+    words = readlab.read_words(source, encoding=encoding, sheet=sheet)
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    scores = readlab.importance(
         words,
         model,
         revision=revision,
@@ -67,16 +55,16 @@ def importance(
         attention_layer=attention_layer,
         precision=precision,
     )
-    write_table(scores, out)
+    readlab.write_table(scores, output)
     checkpoint.unlink()
     log.info("Scored by %s at revision %s.", model, scores.attrs["revision"])
 
 
 @app.command()
 def surprisal(
-    source: Source,
+    source: Input,
     model: Model,
-    out: Out,
+    output: Output,
     revision: Revision = None,
     context: Annotated[
         str, typer.Option(help="sentence, or text: all sentences with one text_id, or the file.")
@@ -102,14 +90,13 @@ def surprisal(
 
     A masked model gives pseudo-surprisal, which sees later words.
 
-    Example: readlab surprisal stimuli.txt --model openai-community/gpt2 -o scores.csv
+    \b
+    Example:
+      readlab surprisal stimuli.txt --model openai-community/gpt2 -o scores.csv
     """
-    words = _words(source, out, encoding, sheet)
-
-    from readlab.corpus.tables import write_table
-    from readlab.lm.surprisal import surprisal
-
-    scores = surprisal(
+    check_table_output(output, source)
+    words = readlab.read_words(source, encoding=encoding, sheet=sheet)
+    scores = readlab.surprisal(
         words,
         model,
         revision=revision,
@@ -121,48 +108,6 @@ def surprisal(
         overlap=overlap,
         precision=precision,
     )
-    write_table(scores, out)
+    readlab.write_table(scores, output)
     kind = "Pseudo-surprisal" if scores.attrs["looks_ahead"] else "Surprisal"
     log.info("%s in %s, by %s at revision %s.", kind, unit, model, scores.attrs["revision"])
-
-
-@app.command()
-def correlate(
-    table: Annotated[Path, typer.Argument(help="A table with sentence_id, and a row per word.")],
-    x: Annotated[str, typer.Argument(help="A column of numbers.")],
-    y: Annotated[str, typer.Argument(help="Another.")],
-    control: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Partial this out. May be repeated.")
-    ] = None,
-    method: Annotated[str, typer.Option(help="spearman, kendall or kl.")] = "spearman",
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-) -> None:
-    """Correlate two columns within each sentence, and average.
-
-    Example: readlab correlate scores.csv saliency attention
-    """
-    from readlab.corpus.tables import read_table
-    from readlab.stats.correlation import correlate
-
-    rows = read_table(table, encoding=encoding, sheet=sheet)
-    result = correlate(rows, x, y, controls=control or [], method=method)
-    if as_json:
-        print(json.dumps(result.to_dict()))
-    else:
-        print(
-            f"{method}: mean {result.mean:.3f}, 95% interval {result.lower:.3f} to "
-            f"{result.upper:.3f}, SD {result.sd:.3f}; shuffled {result.permutation:.3f}\n"
-            f"{result.n} sentences; undefined in {result.undefined} more"
-        )
-
-
-def _words(source: Path, out: Path, encoding: str | None, sheet: str | None) -> "pd.DataFrame":
-    """The input, with both paths checked before torch's slow import."""
-    from readlab.corpus.inputs import read_words
-    from readlab.corpus.tables import check_output
-
-    protect_inputs(out, [source])
-    check_output(out)
-    return read_words(source, encoding=encoding, sheet=sheet)

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from readlab.cli.options import Encoding, Sheet
-from readlab.cli.outputs import protect_inputs
+from readlab.cli.options import AsJson, Encoding, Input, Sheet
+from readlab.cli.outputs import check_table_output, protect_inputs
 from readlab.errors import ReadlabError
 
 app = typer.Typer()
@@ -53,7 +53,7 @@ def train(
     from readlab.corpus.treebank import is_treebank, read_treebank
     from readlab.parser import training
 
-    protect_inputs(output, [*treebanks, Path(features), *filter(None, [stimuli])])
+    protect_inputs(output, *treebanks, Path(features), stimuli)
     if is_treebank(output):
         raise ReadlabError(f"{output} names a folder or a treebank. Try a name like my.model.")
     words = read_words(stimuli, encoding=encoding, sheet=sheet) if stimuli else None
@@ -68,7 +68,7 @@ def evaluate(
     treebanks: Treebanks,
     k: Beam = 10,
     from_text: FromText = False,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     threads: Threads = None,
     encoding: Encoding = None,
 ) -> None:
@@ -94,10 +94,7 @@ def evaluate(
 @app.command()
 def parse(
     model: ModelFile,
-    text: Annotated[
-        Path,
-        Argument(metavar="INPUT", help="Text with a sentence a line, a word table or a treebank."),
-    ],
+    source: Input,
     output: Annotated[
         Path,
         Option("-o", "--output", help="A .csv, .tsv, .xlsx or .parquet table, or .conllu trees."),
@@ -119,28 +116,27 @@ def parse(
       readlab parse english.model stimuli.txt -o predictors.csv
     """
     from readlab.corpus.inputs import read_words
-    from readlab.corpus.tables import check_output, write_table
+    from readlab.corpus.tables import write_table
     from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
     from readlab.parser import annotation, conllu, predictors
     from readlab.parser.model import load_model
 
     # Collecting garbage on the way out would take a sixth of a short run.
     atexit.register(gc.freeze)
-    protect_inputs(output, [model, text])
     as_trees = output.suffix.lower() == ".conllu"
-    if not as_trees:
-        check_output(output)
-    if gold_trees and (as_trees or not is_treebank(text)):
+    check = protect_inputs if as_trees else check_table_output
+    check(output, model, source)
+    if gold_trees and (as_trees or not is_treebank(source)):
         raise ReadlabError("--gold-trees needs a treebank as input, and a table as output.")
     loaded = load_model(model)
-    if is_treebank(text):
-        treebank = read_treebank(text, encoding)
+    if is_treebank(source):
+        treebank = read_treebank(source, encoding)
         if gold_trees:
             treebank.require_trees()
         words = treebank_words(treebank)
         tokens = annotation.annotate_treebank(loaded, treebank, from_text, threads)
     else:
-        words = read_words(text, encoding=encoding, sheet=sheet)
+        words = read_words(source, encoding=encoding, sheet=sheet)
         tokens = annotation.annotate(loaded, words, threads=threads)
     if as_trees:
         conllu.write_conllu(predictors.parse_trees(loaded, tokens, k, threads=threads), output)

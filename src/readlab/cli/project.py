@@ -16,7 +16,9 @@ def init(
 ) -> None:
     """Make a DVC project for a study of your own. Nothing is overwritten.
 
-    Example: readlab init my-study
+    \b
+    Example:
+      readlab init my-study
     """
     from readlab.pipeline.creating import create_project
 
@@ -33,7 +35,9 @@ def init(
 def check() -> None:
     """Check a study's configuration and files, and show what is read and excluded.
 
-    Example: readlab check
+    \b
+    Example:
+      readlab check
     """
     from readlab.pipeline.preflight import preflight
 
@@ -53,7 +57,9 @@ def fetch(
 ) -> None:
     """Fill data/ with the pinned public corpora.
 
-    Example: readlab fetch --mirror corpora
+    \b
+    Example:
+      readlab fetch --mirror corpora
     """
     from readlab.corpus.fetching import fetch
 
@@ -64,7 +70,9 @@ def fetch(
 def configure() -> None:
     """Check conf/, and write params.yaml from it.
 
-    Example: readlab configure && dvc repro
+    \b
+    Example:
+      readlab configure && dvc repro
     """
     from readlab.pipeline.composing import configure
 
@@ -75,7 +83,9 @@ def configure() -> None:
 def results() -> None:
     """Print the headline figures of the last `dvc repro`.
 
-    Example: readlab results
+    \b
+    Example:
+      readlab results
     """
     from readlab.pipeline.summary import summary
 

@@ -27,7 +27,9 @@ def compare(
 ) -> None:
     """Show runs from MLflow side by side, with the settings in which they differ.
 
-    Example: readlab compare 'parser paper*' 'parser simple' -k 3 -k 10
+    \b
+    Example:
+      readlab compare 'parser paper*' 'parser simple' -k 3 -k 10
     """
     from readlab.pipeline import comparing
 
@@ -47,7 +49,9 @@ def reproduce(
 ) -> None:
     """Compute an MLflow run again from its settings and data, and check that it is the same.
 
-    Example: readlab reproduce 3f2a9c1e ../again
+    \b
+    Example:
+      readlab reproduce 3f2a9c1e ../again
     """
     from readlab.pipeline.reproducing import reproduce
 
@@ -62,7 +66,9 @@ def sweep(
 ) -> None:
     """Run and log every combination of settings: one by one, on Ray or on Slurm.
 
-    Example: readlab sweep beam.unit=bits,nats 'beam.k=[3],[10]' hydra/launcher=ray
+    \b
+    Example:
+      readlab sweep beam.unit=bits,nats 'beam.k=[3],[10]' hydra/launcher=ray
     """
     from readlab.pipeline.sweeping import sweep
 

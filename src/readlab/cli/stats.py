@@ -1,4 +1,4 @@
-"""Commands that fit and compare models."""
+"""Commands that fit and compare models, and correlate columns."""
 
 import json
 from pathlib import Path
@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from readlab.cli.options import Encoding, Sheet
-from readlab.cli.outputs import protect_inputs
+import readlab
+from readlab.cli.options import AsJson, Encoding, Sheet
+from readlab.cli.outputs import check_table_output
 from readlab.errors import ReadlabError
 
 if TYPE_CHECKING:
@@ -29,8 +30,7 @@ Contrast = Annotated[
     ),
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Also save the table here.")]
+Saved = Annotated[Path | None, typer.Option("-o", "--output", help="Also save the table here.")]
 
 
 @app.command()
@@ -63,23 +63,17 @@ def fit(
     Example:
       readlab fit times.csv 'log(rt) ~ length + (1 | reader) + (1 | item)' --where 'rt > 0'
     """
-    from readlab.corpus.tables import read_table, write_table
     from readlab.files import atomic
-    from readlab.stats import fitting
     from readlab.stats.mixed.result import records
 
     if save and save.exists() and any(save.iterdir()):
         raise ReadlabError(f"The folder {save} is not empty. Choose a new one, or empty it.")
-    options = _options(family, contrast, where)
-    result = fitting.fit(
-        read_table(table, encoding=encoding, sheet=sheet), formula, ml=ml, **options
-    )
+    rows, contrasts = _read(table, contrast, encoding, sheet)
+    result = readlab.fit(rows, formula, ml=ml, family=family, contrasts=contrasts, where=where)
     report, text = result.to_dict(), result.summary()
     tables = result.tables() if save else {}
     if bootstrap:
-        from readlab.stats.comparison import parametric_bootstrap
-
-        drawn = parametric_bootstrap(result, draws=bootstrap, seed=seed)
+        drawn = readlab.parametric_bootstrap(result, draws=bootstrap, seed=seed)
         tables["bootstrap"] = drawn.intervals
         report["bootstrap"] = {"intervals": records(drawn.intervals), "failed": drawn.failed}
         text += f"\n\nParametric bootstrap, 95% intervals from {len(drawn.draws)} draws:\n"
@@ -87,7 +81,7 @@ def fit(
     if save:
         with atomic(save.resolve()) as folder:
             for name, saved in tables.items():
-                write_table(saved, folder / f"{name}.csv")
+                readlab.write_table(saved, folder / f"{name}.csv")
     typer.echo(json.dumps(report, allow_nan=False) if as_json else text)
 
 
@@ -103,7 +97,7 @@ def lrt(
         int, typer.Option(min=0, metavar="DRAWS", help="Take p from a parametric bootstrap.")
     ] = 0,
     seed: Seed = 0,
-    output: Output = None,
+    output: Saved = None,
     as_json: AsJson = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -114,11 +108,17 @@ def lrt(
     Example:
       readlab lrt times.csv 'log(rt) ~ length + (1 | reader)' surprisal saliency
     """
-    from readlab.stats.comparison import likelihood_ratio_test
-
-    options = _options(family, contrast, where, draws=bootstrap, seed=seed)
-    rows = _read_for(output, table, contrast, encoding, sheet)
-    result = likelihood_ratio_test(rows, baseline, models, **options)
+    rows, contrasts = _read(table, contrast, encoding, sheet, output)
+    result = readlab.likelihood_ratio_test(
+        rows,
+        baseline,
+        models,
+        draws=bootstrap,
+        seed=seed,
+        family=family,
+        contrasts=contrasts,
+        where=where,
+    )
     _report(result, output, as_json)
 
 
@@ -133,7 +133,7 @@ def gain(
     where: Where = None,
     contrast: Contrast = None,
     seed: Seed = 0,
-    output: Output = None,
+    output: Saved = None,
     as_json: AsJson = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -144,53 +144,81 @@ def gain(
     Example:
       readlab gain times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id)' surprisal
     """
-    from readlab.stats.comparison import held_out_gain
-
-    options = _options(family, contrast, where, by=by, folds=folds, seed=seed)
-    rows = _read_for(output, table, contrast, encoding, sheet)
-    result = held_out_gain(rows, baseline, models, **options)
+    rows, contrasts = _read(table, contrast, encoding, sheet, output)
+    result = readlab.held_out_gain(
+        rows,
+        baseline,
+        models,
+        by=by,
+        folds=folds,
+        seed=seed,
+        family=family,
+        contrasts=contrasts,
+        where=where,
+    )
     _report(result.sort_values("gain", ascending=False, kind="stable"), output, as_json)
 
 
-def _options(
-    family: str, contrast: list[str] | None, where: str | None, **more: Any
-) -> dict[str, Any]:
-    from readlab.corpus.tables import read_table
+@app.command()
+def correlate(
+    table: Annotated[Path, typer.Argument(help="A table with sentence_id, and a row per word.")],
+    x: Annotated[str, typer.Argument(help="A column of numbers.")],
+    y: Annotated[str, typer.Argument(help="Another.")],
+    control: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Partial this out. May be repeated.")
+    ] = None,
+    method: Annotated[str, typer.Option(help="spearman, kendall or kl.")] = "spearman",
+    as_json: AsJson = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Correlate two columns within each sentence, and average.
 
+    \b
+    Example:
+      readlab correlate scores.csv saliency attention
+    """
+    rows = readlab.read_table(table, encoding=encoding, sheet=sheet)
+    result = readlab.correlate(rows, x, y, controls=control or [], method=method)
+    if as_json:
+        typer.echo(json.dumps(result.to_dict()))
+    else:
+        typer.echo(
+            f"{method}: mean {result.mean:.3f}, 95% interval {result.lower:.3f} to "
+            f"{result.upper:.3f}, SD {result.sd:.3f}; shuffled {result.permutation:.3f}\n"
+            f"{result.n} sentences; undefined in {result.undefined} more"
+        )
+
+
+def _read(
+    table: Path,
+    contrast: list[str] | None,
+    encoding: str | None,
+    sheet: str | None,
+    output: Path | None = None,
+) -> tuple["pd.DataFrame", dict[str, Any]]:
+    """The table and each factor's contrasts, if `output` would replace none of their files."""
     contrasts: dict[str, Any] = {}
+    files = [table]
     for setting in contrast or []:
         factor, _, coding = setting.rpartition("=")
         if not factor:
             raise ReadlabError(f"Write --contrast FACTOR=CODING, as in cond=sum, not {setting!r}.")
         contrasts[factor] = coding
         if Path(coding).suffix and not coding.startswith("contr."):
-            weights = read_table(Path(coding))
+            files.append(Path(coding))
+            weights = readlab.read_table(coding)
             contrasts[factor] = weights.set_index(weights.columns[0])
-    return {"family": family, "contrasts": contrasts, "where": where, **more}
-
-
-def _read_for(
-    output: Path | None,
-    table: Path,
-    contrast: list[str] | None,
-    encoding: str | None,
-    sheet: str | None,
-) -> "pd.DataFrame":
-    from readlab.corpus.tables import check_output, read_table
-
     if output:
-        check_output(output)
-        codings = [Path(setting.rpartition("=")[2]) for setting in contrast or []]
-        protect_inputs(output, [table, *codings])
-    return read_table(table, encoding=encoding, sheet=sheet)
+        check_table_output(output, *files)
+    return readlab.read_table(table, encoding=encoding, sheet=sheet), contrasts
 
 
 def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:
-    from readlab.corpus.tables import write_table
     from readlab.stats.mixed.result import records
 
     if output:
-        write_table(result, output)
+        readlab.write_table(result, output)
     report = {"models": records(result), "dropped": result.attrs["dropped"]}
     typer.echo(json.dumps(report, allow_nan=False) if as_json else _as_text(result))
 

@@ -33,6 +33,10 @@ def fit(
         contrasts: For each factor, "treatment", "sum", "helmert", "sdif" or "poly"; or weights, as
             in {"condition": {"distance": {"a": 1, "b": -1}}}; or a levels × contrasts matrix.
         where: An R condition such as "rt > 0", which selects rows before anything else is done.
+
+    Returns:
+        A `Fit`, whose `coefficients` has a row for each fixed effect, in the response's units
+        or in log odds.
     """
     (design,) = build_designs(table, [formula], family=family, contrasts=contrasts, where=where)
     result = Fit(design, estimate(design, ml))
