@@ -88,6 +88,12 @@ def test_z_scores_come_before_fitted_rows_which_see_the_raw_values(corpus):
     assert result.table["dropped"][0].startswith("120 not word != a; ")
 
 
+def test_a_condition_that_is_given_twice_keeps_its_count(corpus):
+    twice = {"rows": ["rt > 0"], "fitted_rows": ["{measure} > 0"]}
+    result = Regression(kind="regression", formula="rt ~ x", measures=["rt"], **twice).run(corpus)
+    assert result.table["dropped"][0] == f"{corpus.readings['rt'].eq(0).sum()} not rt > 0"
+
+
 def test_the_paired_test_pairs_by_item(corpus):
     result = PairedTest(
         kind="paired_test",

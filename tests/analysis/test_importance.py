@@ -24,7 +24,7 @@ def corpus():
     words = as_words([" ".join(random.choice(vocabulary, 30)) for _ in range(40)])
     words = words.assign(truth=random.normal(300, 30, len(words)), noise=random.random(len(words)))
     readings = words[[*KEY, "truth"]].merge(pd.DataFrame({"reader": range(8)}), how="cross")
-    readings["TRT"] = readings.pop("truth") + random.normal(0, 70, len(readings))
+    readings["TRT"] = (readings.pop("truth") + random.normal(0, 70, len(readings))).clip(lower=1)
     return Corpus(words, readings)
 
 

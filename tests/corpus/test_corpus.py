@@ -32,6 +32,11 @@ def test_a_first_reading_counts_if_only_the_rereading_has_a_trial():
     assert Corpus(WORDS, twice).checked().relative_fixation("TRT").tolist() == [0.5, 0.5]
 
 
+def test_residual_times_have_no_relative_fixation():
+    with pytest.raises(ReadlabError, match=r"Row 2 .* has a negative TRT"):
+        Corpus(WORDS, readings([(30, -20)])).relative_fixation("TRT")
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

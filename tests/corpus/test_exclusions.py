@@ -66,7 +66,7 @@ def test_a_readers_accuracy_is_the_mean_over_trials_with_a_question():
 
 
 def test_an_accuracy_in_percent_is_not_compared_with_a_share():
-    before = corpus([200, 200], accuracy=[85] * 4 + [55] * 4)
+    before = corpus([200, 200], Accuracy=[85] * 4 + [55] * 4)
     assert set(exclude(before, readers="accuracy < 80")[0].readings["reader"]) == {0}
     with pytest.raises(ReadlabError, match="goes up to 85"):
         exclude(before, readers="accuracy < 0.8")

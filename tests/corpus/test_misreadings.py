@@ -161,3 +161,11 @@ def test_a_language_that_needs_more_packages_says_which(monkeypatch):
     monkeypatch.setattr("wordfreq.zipf_frequency", missing)
     with pytest.raises(ReadlabError, match=r"wordfreq\[cjk\]"):
         readlab.controls(["猫"], language="zh")
+
+
+def test_positions_that_run_through_a_text_give_its_sentences_their_order():
+    words = pd.DataFrame({"sentence_id": [10, 10, 9, 9], "word_index": [3, 4, 1, 2]})
+    words = words.assign(word=list("cdab"), text_id=1)
+    table = pd.DataFrame({"word_index": [1, 2, 3, 4], "rt": [100, 200, 300, 400]})
+    joined = readlab.load_study(table.assign(reader="a", text_id=1), words)[0].joined()
+    assert joined.sort_values("rt")["word"].tolist() == list("abcd")

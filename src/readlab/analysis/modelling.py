@@ -75,7 +75,8 @@ class Modelling(Analysis):
         for measure in self.measures:
             # Conditions speak of a column's own values, not of its z-scores.
             rows, unfitted = select(table, self._fitted_rows(measure))
-            yield measure, standardized.loc[rows.index], removed | unfitted
+            counts = removed | {why: n + removed.get(why, 0) for why, n in unfitted.items()}
+            yield measure, standardized.loc[rows.index], counts
 
 
 def for_measure(text: str, measure: str) -> str:

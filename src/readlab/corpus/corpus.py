@@ -62,6 +62,8 @@ class Corpus:
         is left out.
         """
         readings = with_numbers(self.readings, [measure])
+        fault = f"has a negative {measure}, which can be no share of the trial's time"
+        refuse_rows(readings, "readings", readings[measure].lt(0).fillna(False), fault)
         trial = trial_columns(readings)
         total = readings.groupby(trial, dropna=False)[measure].transform("sum")
         shares = readings[[*trial, "word_index"]].assign(share=readings[measure] / total)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.columns import column_named, with_numbers
+from readlab.corpus.columns import column_named, plain, with_numbers
 from readlab.corpus.conditions import meets, parts_of
 from readlab.corpus.corpus import Corpus, trial_columns
 from readlab.corpus.excluded_words import WORD_EXCLUSIONS, excluded_mark
@@ -27,9 +27,8 @@ def exclude(corpus: Corpus, **settings: Any) -> tuple[Corpus, pd.DataFrame]:
     """
     tally = Tally()
     tally.count("read", "readings", 0, len(corpus.readings))
-    return after_exclusions(
-        corpus.checked(), ExcludeSettings.checked(settings), tally
-    ), tally.table()
+    kept = after_exclusions(corpus.checked(), ExcludeSettings.checked(settings), tally)
+    return kept, tally.table()
 
 
 def after_exclusions(corpus: Corpus, settings: ExcludeSettings, tally: Tally) -> Corpus:
@@ -71,7 +70,7 @@ def _kept(
         before, after = member[kept], member[kept & ~bad]
         if not len(after):
             raise ReadlabError(f"No readings are left without the {step}.")
-        had, left = (np.count_nonzero(np.bincount(members)) for members in (before, after))
+        had, left = len(pd.unique(before)), len(pd.unique(after))
         tally.count(step, unit, had - left, left)
         tally.count(step, "readings", len(before) - len(after), len(after))
         kept[bad] = False
@@ -109,7 +108,7 @@ def _meeting(
     if values.isna().all():
         raise ReadlabError(f"Nothing can meet {condition!r}, since {name} is always missing.")
     if is_numeric_dtype(values):
-        if name == "accuracy":
+        if plain(name) == "accuracy":
             _refuse_other_scales(values, condition)
         of_trial = values.astype(float).groupby(trial).mean()
         # Unrounded, the mean of many a 0.8 can fall below 0.8.
