@@ -34,6 +34,7 @@ def importance(
 ) -> pd.DataFrame:
     """`words` (a word table, or sentences) with the columns `saliency` and `attention`.
 
+    There is a row per word. The scores have no unit, and compare the words of one sentence.
     `model` is a Hugging Face language model's name or folder. Each sentence is scored on its own,
     and a word's score is the sum over its tokens (Hollenstein and Beinborn 2021). `method` takes
     `gradient`, `steps`, `masking`, `attention_layer` and `precision`: see `lm.settings.Method`.

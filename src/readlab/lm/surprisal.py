@@ -34,6 +34,7 @@ def surprisal(
 ) -> pd.DataFrame:
     """`words` (a word table, or sentences) with the columns `lm_surprisal` and `lm_entropy`.
 
+    There is a row per word, and both are in bits unless `unit` is "nats".
     `model` is a Hugging Face language model's name or folder. A masked one gives pseudo-surprisal,
     which sees later words. `method` takes `context`, `boundary_correction`, `spacing`, `unit`,
     `window`, `overlap` and `precision`: see `lm.settings.SurprisalMethod`. The result's `attrs`
