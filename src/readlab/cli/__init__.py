@@ -1,5 +1,6 @@
 """The command line. The library is imported only when a command runs, so that --help is instant."""
 
+import atexit
 import gc
 import logging
 import sys
@@ -24,6 +25,8 @@ def main() -> None:
     """Run a command. Progress goes to standard error, and bad input ends in one plain message."""
     # Importing makes many objects and no garbage, so collecting less often starts faster.
     gc.set_threshold(50_000)
+    # Collecting on the way out would take a sixth of a short run.
+    atexit.register(gc.freeze)
     log = logging.getLogger("readlab")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -1,7 +1,5 @@
 """The parser's commands."""
 
-import atexit
-import gc
 import json
 from pathlib import Path
 from typing import Annotated
@@ -121,8 +119,6 @@ def parse(
     from readlab.parser import annotation, conllu, predictors
     from readlab.parser.model import load_model
 
-    # Collecting garbage on the way out would take a sixth of a short run.
-    atexit.register(gc.freeze)
     as_trees = output.suffix.lower() == ".conllu"
     check = protect_inputs if as_trees else check_table_output
     check(output, model, source)

@@ -50,6 +50,8 @@ def collect_runs(params: dict[str, Any]) -> list[Run]:
 def with_report(params: dict[str, Any], runs: list[Run]) -> list[Run]:
     """The runs with their figures, and one more for the report on them all."""
     parts = [part.digest() for run in runs for part in [run, *run.children.values()]]
+    # A corrected report is logged although the results are the same.
+    parts.append(project.code_file("report").read_text())
     settings = {"models": ", ".join(run.name for run in runs)} | corpus_settings(
         params, params["corpus"]
     )

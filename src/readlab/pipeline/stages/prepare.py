@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from readlab.corpus.columns import plain
 from readlab.corpus.controls import controls, refuse_other_language, refuse_sentence_column
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.inputs import read_words
@@ -32,10 +33,10 @@ def with_controls(corpus: Corpus, settings: TrackedCorpus) -> Corpus:
     language = settings.controls.language
     words = controls(corpus.words, language=language, counts_from=reference)
     added = words.columns.difference(corpus.words.columns)
-    theirs = [name for name in corpus.readings.columns if name.casefold() in added]
+    theirs = [name for name in corpus.readings.columns if plain(name) in added]
     for name in theirs:
         refuse_sentence_column(corpus.readings, name)
-    shadowed = [name.casefold() for name in theirs]
+    shadowed = [plain(name) for name in theirs]
     if language and "word_frequency" in added.difference(shadowed):
         refuse_other_language(words["word"], language)
     return Corpus(words.drop(columns=shadowed), corpus.readings)
