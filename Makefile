@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test papers lint lock wheel
+.PHONY: install demo test papers lint lock wheel benchmarks
 install: $(INSTALLED)
 
 demo: $(INSTALLED)
@@ -43,3 +43,11 @@ lock:
 
 wheel: $(INSTALLED)
 	.venv/bin/python -m hatchling build --target wheel
+
+# The peers get an environment of their own, so that they stay out of requirements.lock.
+benchmarks: $(INSTALLED)
+	.venv/bin/readlab fetch
+	$(PYTHON) -m venv build/peers
+	build/peers/bin/pip install --quiet --constraint requirements.lock --editable '.[dev]' \
+	  --requirement benchmarks/peers.txt
+	build/peers/bin/python -m benchmarks $(ARGS)
