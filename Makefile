@@ -45,9 +45,9 @@ wheel: $(INSTALLED)
 	.venv/bin/python -m hatchling build --target wheel
 
 # The peers get an environment of their own, so that they stay out of requirements.lock.
-benchmarks: $(INSTALLED)
-	.venv/bin/readlab fetch
+benchmarks:
 	$(PYTHON) -m venv build/peers
-	build/peers/bin/pip install --quiet --constraint requirements.lock --editable '.[dev]' \
+	build/peers/bin/pip install --quiet --constraint requirements.lock --editable . \
 	  --requirement benchmarks/peers.txt
+	build/peers/bin/readlab fetch
 	build/peers/bin/python -m benchmarks $(ARGS)

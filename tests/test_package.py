@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 from typer.main import get_command
 
@@ -27,6 +28,10 @@ def test_bad_input_ends_in_one_plain_message(command, tmp_path):
     message, output = command("correlate", tmp_path / "absent.csv", "x", "y")
     assert message == f"readlab: {tmp_path / 'absent.csv'}: No such file or directory."
     assert output == ""
+
+
+def test_the_version_is_the_installed_one(command):
+    assert command("--version")[1] == f"readlab {version('readlab')}\n"
 
 
 def test_every_commands_help_has_an_example(command):

@@ -212,6 +212,18 @@ def test_a_trial_with_another_word_is_left_out_whole_on_request(load):
     assert counts.iloc[-1].tolist() == ["trials with other words", "rows", 4, 3]
 
 
+def test_a_column_of_words_that_is_empty_throughout_is_ignored(load):
+    readings = "reader,sentence_id,word_index,word,rt\n" + "".join(
+        f"a,1,{index},,{100 * index}\n" for index in (1, 2, 3)
+    )
+    corpus, _ = load("sentence_id,text\n1,The owl hid.\n", readings=readings)
+    assert corpus.joined()[["word", "rt"]].to_numpy().tolist() == [
+        ["The", 100],
+        ["owl", 200],
+        ["hid.", 300],
+    ]
+
+
 REPORT = """\
 RECORDING_SESSION_LABEL TRIAL_INDEX IA_ID IA_LABEL IA_FIRST_FIXATION_DURATION \
 IA_FIRST_RUN_DWELL_TIME IA_REGRESSION_PATH_DURATION IA_DWELL_TIME IA_SKIP IA_REGRESSION_OUT

@@ -21,11 +21,12 @@ def summary() -> str:
         recorded = code_file(stage)
         if not recorded.is_file() or recorded.read_text() != fingerprint:
             raise ReadlabError("The results are from another version of readlab. Run `dvc repro`.")
-    return "\n\n".join(_describe(model, params["simulated"]) for model in models(params))
+    blocks = (_describe(model, params["simulated"]) for model in models(params))
+    return "\n\n".join(filter(None, blocks))
 
 
 def _describe(model: Model, simulated: bool) -> str:
-    blocks = [f"== {full_name([model.name], simulated)}"]
+    blocks = []
     every = model.figures()
     by_width = {f"k={k}": figures for k, figures in every.items() if k and figures}
     for columns in ({"": every[None]}, by_width):
@@ -34,4 +35,4 @@ def _describe(model: Model, simulated: bool) -> str:
             blocks.append(table.to_string(float_format=number))
         for label, figures in columns.items():
             blocks += [f"NOT CONVERGED: {fit} {label}".strip() for fit in not_converged(figures)]
-    return "\n".join(blocks)
+    return "\n".join([f"== {full_name([model.name], simulated)}", *blocks]) if blocks else ""

@@ -49,6 +49,8 @@ def read_rows(source: list[Path] | pd.DataFrame, settings: ReadingsSettings, tal
                     f"only one of it and {next(iter(files))} has a column {odd[0]!r}."
                 )
     table = sources.as_one_table(parts, settings)
+    if "word" in table and table["word"].fillna("").eq("").all():
+        table = table.drop(columns="word")
     tally.count("read", "rows", 0, len(table))
     sources.require(table, "reader", "the readers' names or numbers")
     refuse_rows(table, "readings", table["reader"].isna(), "has no reader")

@@ -9,4 +9,4 @@ def run() -> None:
         created(code_file(stage)).write_text(fingerprint)
     # Later stages depend on these folders, which must exist in a study with no such model too.
     for family in ("parser", "lm", "joint"):
-        created(RESULTS / family / ".keep").touch()
+        created(RESULTS / family / ".keep").write_text("\n")
