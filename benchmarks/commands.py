@@ -29,7 +29,14 @@ SIZED = [
     (f"lrt {{}} {BASELINE} word_index", "20-times.csv", "all-times.csv"),
     (f"gain {{}} {BASELINE} word_index", "20-times.csv", "all-times.csv"),
 ]
-IN_SAMPLE = ["check", "configure", "results", "compare", "sweep beam.unit=bits,nats"]
+IN_SAMPLE = [
+    "check",
+    "configure",
+    "results",
+    "compare",
+    "reproduce joint ../again",
+    "sweep beam.unit=bits,nats",
+]
 
 
 def write_inputs(folder):
@@ -74,8 +81,12 @@ def main():
         # A child's peak starts from its parent's, so this process must stay small.
         with ProcessPoolExecutor(1) as writer:
             writer.submit(write_inputs, folder).result()
-        for command, *inputs in SIZED:
-            costs = [cost(f"readlab {command.format(shlex.quote(str(x)))}", folder) for x in inputs]
+        for command, small, large in SIZED:
+            # The first run after installing also compiles, so it is not reported.
+            lines = [
+                f"readlab {command.format(shlex.quote(str(x)))}" for x in (small, small, large)
+            ]
+            _, *costs = (cost(line, folder) for line in lines)
             print(f"| `{command.split()[0]}` | {' | '.join(costs)} |", flush=True)
         for command, where in [
             *((f"readlab {c}", folder) for c in ("--help", "init empty", "init --sample sample")),
