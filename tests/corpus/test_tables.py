@@ -134,6 +134,14 @@ def test_items_that_would_be_equal_as_numbers_stay_apart(saved):
     assert table.to_dict("list") == {"item": ["1.1", "1.10"], "x": [2.5, 2.5]}
 
 
+@pytest.mark.parametrize("name", ["Item", "text_id", "Stimulus ID", "itemID", "subject", "reader"])
+@pytest.mark.parametrize("ids", [["1.2", "1.20"], ["1.9", "1.10"]])
+def test_decimals_that_identify_something_keep_their_spelling(saved, name, ids):
+    table = read_table(saved(f"{name},grid,trial\n" + "".join(f"{n},{n},{n}\n" for n in ids)))
+    numbers = list(map(float, ids))
+    assert table.to_dict("list") == {name: ids, "grid": numbers, "trial": numbers}
+
+
 def test_a_table_saved_as_txt_is_not_taken_for_prose(saved):
     words = read_words(saved("Sentence ID\tWord Index\tWord\n1\t1\tThe\n", "words.txt"))
     assert words["word"].tolist() == ["The"]

@@ -15,6 +15,8 @@ _WHOLE = r"(0|[1-9]\d{0,14})"
 # For each decimal mark, the marks that may separate thousands.
 _THOUSANDS = {".": "[, ']", ",": "[. ']"}
 _HOLDS_WORDS = re.compile(r"word|lemma|token|form|text|sentence$|(ia|area)_label", re.IGNORECASE)
+# Not `trial`, which is often centred as a predictor.
+_HOLDS_IDS = re.compile(r"(?i:item|reader|participant|subj(ect)?|(.*[_. -])?id)|.*[a-z]I[Dd]")
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:
 
 def _are_names(cells: pd.Series, numbers: pd.Series) -> bool:
     """Whether decimals number things, as with the distinct items 1.1 and 1.10."""
-    if re.fullmatch(r"sentence.id", str(cells.name), re.IGNORECASE):
+    if _HOLDS_IDS.fullmatch(str(cells.name)):
         return bool(numbers.mod(1).gt(0).any())
     if not _all_match(cells, r"\d+\.\d{1,3}"):
         return False
