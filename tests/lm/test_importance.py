@@ -30,7 +30,7 @@ def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=
             ids[own_word if masking == "word" else target] = model.tokenizer.mask_token_id
 
         def logit(embedded, target=target):
-            logits = model.network(inputs_embeds=embedded[None]).logits[0]
+            logits = model.network(inputs_embeds=embedded[None].clone()).logits[0]
             return logits[target if model.masked else target - 1, encoded.ids[target]]
 
         slope = torch.func.grad(logit)
@@ -57,7 +57,8 @@ def test_saliency_equals_plain_autograd(each_tiny, packed, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("design", "sizes"), [("opt", {"ffn_dim": 24, "word_embed_proj_dim": 16}), ("falcon", {})]
+    ("design", "sizes"),
+    [("opt", {"ffn_dim": 24, "word_embed_proj_dim": 16}), ("falcon", {}), ("ctrl", {"dff": 24})],
 )
 def test_saliency_is_right_where_the_shortcuts_do_not_apply(causal, design, sizes):
     folder = causal(design=design, sizes=sizes)

@@ -51,7 +51,8 @@ class OnePosition:
         self._read, self._calls = read, 0
         try:
             with self._network.base_model.register_forward_hook(keep_read):
-                logits = self._network(inputs_embeds=embedded).logits
+                # A copy, since CTRL scales its input in place.
+                logits = self._network(inputs_embeds=embedded.clone()).logits
         finally:
             self._read = None
         # OPT calls a part of its base model, and so passes the hook by.
