@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 from readlab.errors import ReadlabError as ReadlabError
 
 if TYPE_CHECKING:
-    from readlab.corpus.controls import controls as controls
     from readlab.corpus.corpus import Corpus as Corpus
     from readlab.corpus.exclusions import exclude as exclude
     from readlab.corpus.inputs import read_words as read_words
     from readlab.corpus.loading import load_study as load_study
     from readlab.corpus.loading import reading_measures as reading_measures
-    from readlab.corpus.spillover import spillover as spillover
-    from readlab.corpus.tables import read_table as read_table
-    from readlab.corpus.tables import write_table as write_table
+    from readlab.io.tables import read_table as read_table
+    from readlab.io.tables import write_table as write_table
     from readlab.lm.importance import importance as importance
     from readlab.lm.surprisal import surprisal as surprisal
     from readlab.parser.evaluation import evaluate as evaluate
     from readlab.parser.model import load_model as load_model
     from readlab.parser.predictors import parse as parse
     from readlab.parser.training import train as train
+    from readlab.predictors.controls import controls as controls
+    from readlab.predictors.spillover import spillover as spillover
     from readlab.stats.comparison import adjust_p as adjust_p
     from readlab.stats.comparison import held_out_gain as held_out_gain
     from readlab.stats.comparison import likelihood_ratio_test as likelihood_ratio_test
@@ -31,14 +31,14 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that none pays for another's libraries.
 _HOMES = {
     "read_words": "corpus.inputs",
-    "read_table": "corpus.tables",
+    "read_table": "io.tables",
     "Corpus": "corpus.corpus",
     "load_study": "corpus.loading",
     "reading_measures": "corpus.loading",
     "exclude": "corpus.exclusions",
-    "write_table": "corpus.tables",
-    "controls": "corpus.controls",
-    "spillover": "corpus.spillover",
+    "write_table": "io.tables",
+    "controls": "predictors.controls",
+    "spillover": "predictors.spillover",
     "importance": "lm.importance",
     "surprisal": "lm.surprisal",
     "evaluate": "parser.evaluation",

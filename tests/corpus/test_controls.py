@@ -9,9 +9,9 @@ from wordfreq import zipf_frequency
 import readlab
 from readlab.corpus.conditions import select
 from readlab.corpus.named import read_corpus
-from readlab.corpus.spillover import with_spillover
 from readlab.corpus.words import KEY, as_words
 from readlab.errors import ReadlabError
+from readlab.predictors.spillover import with_spillover
 
 
 def test_length_is_in_graphemes_and_position_follows_word_index():

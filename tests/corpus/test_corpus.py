@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from readlab.corpus.controls import word_length
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.named import read_corpus
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
+from readlab.predictors.controls import word_length
 
 WORDS = as_words(["a b"])
 

@@ -9,7 +9,7 @@ import yaml
 from readlab.corpus import fetching
 from readlab.corpus.fetching import Source, fetch
 from readlab.errors import ReadlabError
-from readlab.files import folder_digest
+from readlab.io.files import folder_digest
 
 WANTED = {"LICENSE": b"terms\n", "data/a.txt": b"one\r\ntwo\n", "data/deep/b.bin": b"\0\xff"}
 

@@ -9,9 +9,9 @@ import rdata
 from xlsxwriter import Workbook
 
 from readlab.corpus.inputs import read_words
-from readlab.corpus.tables import read_table, write_table
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
+from readlab.io.tables import read_table, write_table
 
 
 @pytest.fixture
@@ -103,6 +103,6 @@ def test_another_code_page_is_read_once_it_is_named(tmp_path, command):
 def test_a_file_past_the_limit_is_refused_even_if_it_is_packed(workbook, monkeypatch):
     path = workbook(one=[["a", "b"]] * 1000)
     for limit in (10, path.stat().st_size):
-        monkeypatch.setattr("readlab.files.MOST_BYTES", limit)
+        monkeypatch.setattr("readlab.io.files.MOST_BYTES", limit)
         with pytest.raises(ReadlabError, match="the limit is"):
             read_table(path)

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import readlab
-from readlab.corpus.controls import refuse_other_language
 from readlab.errors import ReadlabError
+from readlab.predictors.controls import refuse_other_language
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from readlab.corpus.loading import load_corpus, load_study
 from readlab.corpus.settings import CorpusSettings
-from readlab.corpus.tables import write_table
 from readlab.errors import ReadlabError
+from readlab.io.tables import write_table
 
 STIMULI = "item,condition,text\n1,a,The niño ran.\n1,NA,NA is 007 .\n"
 WORDS = ["The", "niño", "ran.", "NA", "is", "007", "."]

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readlab.corpus.inputs import read_words
-from readlab.corpus.tables import read_table, write_table
 from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import ReadlabError
+from readlab.io.tables import read_table, write_table
 
 CLEAN = "sentence_id,word_index,word,rt\n1,1,niño,250.5\n1,2,NA,\n2,1,007,300\n"
 EXPECTED = pd.DataFrame(

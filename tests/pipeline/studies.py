@@ -12,9 +12,9 @@ import numpy as np
 import psutil
 import yaml
 
-from readlab.pipeline import store
-from readlab.pipeline.composing import configure
-from readlab.pipeline.creating import create_project
+from readlab.pipeline.config.composition import configure
+from readlab.pipeline.config.new_project import create_project
+from readlab.pipeline.tracking import store
 from readlab.sample.grammar import conllu, distinct_sentences
 from readlab.sample.readers import simulate_readings, word_table
 

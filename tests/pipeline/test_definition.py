@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from readlab.errors import ReadlabError
-from readlab.pipeline import fingerprints
-from readlab.pipeline.composing import composed
-from readlab.pipeline.schema import Configuration
+from readlab.pipeline.config.composition import composed
+from readlab.pipeline.config.schema import Configuration
+from readlab.pipeline.stages import fingerprints
 
 ROOT = Path(__file__).parents[2]
 STAGES = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from readlab.pipeline.creating import create_project
+from readlab.pipeline.config.new_project import create_project
 
 ROOT = Path(__file__).parents[2]
 CONFIG = """

@@ -1,6 +1,6 @@
 import math
 
-from readlab.pipeline.metrics import ANY_K, read_metrics, write_metrics
+from readlab.pipeline.stages.metric_files import ANY_K, read_metrics, write_metrics
 
 
 def test_counts_are_exact_and_other_figures_have_six_digits(tmp_path):

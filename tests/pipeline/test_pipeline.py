@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from readlab.pipeline.creating import create_project
+from readlab.pipeline.config.new_project import create_project
 from readlab.sample.recovery import recovered_effects
 from tests.pipeline.studies import client_of, commit, run, runs_by_name, stages_run
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from readlab.pipeline.store import MlflowClient
+from readlab.pipeline.tracking.store import MlflowClient
 from tests.pipeline.studies import (
     BIN,
     T,

@@ -7,9 +7,9 @@ import pytest
 from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
 
 from readlab.errors import ReadlabError
-from readlab.pipeline import comparing, tracking
-from readlab.pipeline.runs import Run
-from readlab.pipeline.store import DIGEST, MlflowClient, opened
+from readlab.pipeline.tracking import comparison, logger
+from readlab.pipeline.tracking.runs import Run
+from readlab.pipeline.tracking.store import DIGEST, MlflowClient, opened
 from tests.pipeline.studies import client_of, free_port, runs_by_name
 
 
@@ -27,8 +27,8 @@ def root(empty, tmp_path, monkeypatch):
     (tmp_path / "copy").mkdir()
     monkeypatch.chdir(tmp_path / "copy")
     Path("params.yaml").write_text("name: test")
-    monkeypatch.setattr(tracking, "recipe", list)
-    monkeypatch.setattr(tracking, "code_version", lambda: "test")
+    monkeypatch.setattr(logger, "recipe", list)
+    monkeypatch.setattr(logger, "code_version", lambda: "test")
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     monkeypatch.setenv("DVC_ROOT", str(tmp_path / "project"))
     return shutil.copytree(empty, tmp_path / "project")
@@ -42,7 +42,7 @@ def sweep(scores, data="aaaaaaaa", figures=None, **params):
 
 
 def log(root, *arguments, **keywords):
-    tracking.log_runs(root, "test", [sweep(*arguments, **keywords)], {})
+    logger.log_runs(root, "test", [sweep(*arguments, **keywords)], {})
     return set(runs_by_name(client_of(root)))
 
 
@@ -90,7 +90,7 @@ def test_a_run_that_was_cut_short_never_looks_finished_and_is_replaced(
 def test_what_two_people_logged_at_once_is_kept_once(root, monkeypatch):
     log(root, {1: 80.0})
     with monkeypatch.context() as patch:
-        patch.setattr(tracking._Experiment, "_deduplicate", lambda *_: [])
+        patch.setattr(logger._Experiment, "_deduplicate", lambda *_: [])
         assert len(log(root, {1: 80.0})) == 4
     assert log(root, {1: 80.0}) == {"p", "p, k=1"}
 
@@ -121,10 +121,10 @@ def test_runs_of_the_last_release_and_of_the_user_are_left_alone(root):
     client.log_metric(old.run_id, "c/times/x/t", 2.5)
     client.set_terminated(old.run_id)
     client.create_run(experiment, run_name="mine")
-    tracking.log_runs(root, "test", [sweep({})], {})
+    logger.log_runs(root, "test", [sweep({})], {})
     found = {each.info.run_name: each.info.status for each in client.search_runs([experiment])}
     assert found == {"p": "FINISHED", "p, version 2": "FINISHED", "mine": "RUNNING"}
-    first, _ = comparing.read_columns([], None, [], [], every_k=False)
+    first, _ = comparison.read_columns([], None, [], [], every_k=False)
     assert first.figures == {"c/times/x/t": 2.5}
 
 

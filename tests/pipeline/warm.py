@@ -15,7 +15,7 @@ import traceback
 from importlib import import_module
 
 LIBRARIES = ["dvc.cli.parser", "dvc.repo", "dvc.repo.reproduce", "dvc.parsing", "dvc.stage.cache"]
-LIBRARIES += ["networkx", "pygit2", "readlab.cli", "readlab.pipeline.composing"]
+LIBRARIES += ["networkx", "pygit2", "readlab.cli", "readlab.pipeline.config.composition"]
 LIBRARIES += [f"readlab.pipeline.stages.{name}" for name in ("check", "track", "report", "train")]
 LIBRARIES += ["mlflow.store.tracking.sqlalchemy_store", "pyarrow.parquet", "pyarrow.dataset"]
 LIBRARIES += ["readlab.pipeline.stages.prepare", "fontTools.subset", "scmrepo.git.backend.dulwich"]
@@ -38,7 +38,7 @@ def serve(address):
     before = set(os.environ)
     for name in LIBRARIES:
         import_module(name)
-    import_module("readlab.pipeline.fingerprints").stage_fingerprints()
+    import_module("readlab.pipeline.stages.fingerprints").stage_fingerprints()
     # Otherwise every child's collector would visit, and so copy, all that was imported.
     gc.freeze()
     defaults = {name: os.environ[name] for name in os.environ.keys() - before}

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from readlab.pipeline.project import PARAMS, read_params
-from readlab.pipeline.reported import read_study
 from readlab.pipeline.stages import evaluate, train
+from readlab.pipeline.stages.report_input import read_study
 from readlab.report.papers import Published
 from readlab.report.sections import BY_KIND
 from readlab.report.sections.published import side_by_side

@@ -12,7 +12,7 @@ import pytest
 
 from readlab.analysis.kinds import AnyAnalysis
 from readlab.errors import ReadlabError
-from readlab.pipeline.reported import read_papers
+from readlab.pipeline.stages.report_input import read_papers
 from readlab.report.sections import BY_KIND
 
 

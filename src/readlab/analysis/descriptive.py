@@ -7,11 +7,11 @@ import pandas as pd
 from pydantic import Field
 
 from readlab.analysis.base import Analysis, Result
-from readlab.corpus.columns import with_columns, with_numbers
 from readlab.corpus.conditions import select
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
+from readlab.io.columns import with_columns, with_numbers
 
 
 class Listing(Analysis):

@@ -10,12 +10,12 @@ from pydantic import Field, NonNegativeInt
 
 from readlab.analysis.base import Analysis, Result
 from readlab.analysis.noise_ceiling import noise_ceiling
-from readlab.corpus.columns import plain, with_columns, with_numbers
 from readlab.corpus.conditions import select
-from readlab.corpus.controls import word_frequency, word_length
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import plain, with_columns, with_numbers
+from readlab.predictors.controls import word_frequency, word_length
 from readlab.stats.comparison import adjust_p
 from readlab.stats.correlation.sentences import (
     FIGURES,

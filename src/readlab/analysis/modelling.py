@@ -8,9 +8,9 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from readlab.analysis.base import Analysis
-from readlab.corpus.columns import plain, with_columns, with_numbers
 from readlab.corpus.conditions import Condition, condition_columns, select
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import plain, with_columns, with_numbers
 from readlab.stats.formula import columns_of
 
 MEASURE = "{measure}"

@@ -7,9 +7,9 @@ from pydantic import Field, NonNegativeInt
 
 from readlab.analysis.base import LOOKS_AHEAD, Result
 from readlab.analysis.modelling import Modelling, describe_dropped, for_measure
-from readlab.corpus.columns import plain
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.spillover import MOST_LAGS, lagged_names, source_column
+from readlab.io.columns import plain
+from readlab.predictors.spillover import MOST_LAGS, lagged_names, source_column
 from readlab.stats.comparison import held_out_gain
 
 

@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 
 from readlab.analysis.base import BY_WIDTH, Result
 from readlab.analysis.modelling import Modelling, for_measure
-from readlab.corpus.columns import plain, with_columns
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.spillover import source_column
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import plain, with_columns
+from readlab.predictors.spillover import source_column
 from readlab.stats.comparison import adjust_p
 from readlab.stats.fitting import fit
 

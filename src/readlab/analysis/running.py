@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 import pandas as pd
 
 from readlab.analysis.base import ANY_WIDTH, BY_WIDTH, LOOKS_AHEAD, Analysis, Result
-from readlab.corpus.columns import plain
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.spillover import source_column, with_spillover
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
+from readlab.io.columns import plain
+from readlab.predictors.spillover import source_column, with_spillover
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from readlab.errors import ReadlabError
 
 
 def check_table_output(output: Path, *inputs: Path | None) -> None:
-    from readlab.corpus.tables import check_output
+    from readlab.io.tables import check_output
 
     protect_inputs(output, *inputs)
     check_output(output)

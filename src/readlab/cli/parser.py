@@ -114,8 +114,8 @@ def parse(
       readlab parse english.model stimuli.txt -o predictors.csv
     """
     from readlab.corpus.inputs import read_words
-    from readlab.corpus.tables import write_table
     from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
+    from readlab.io.tables import write_table
     from readlab.parser import annotation, conllu, predictors
     from readlab.parser.model import load_model
 

@@ -20,7 +20,7 @@ def init(
     Example:
       readlab init my-study
     """
-    from readlab.pipeline.creating import create_project
+    from readlab.pipeline.config.new_project import create_project
 
     create_project(folder, sample)
     steps = (
@@ -39,7 +39,7 @@ def check() -> None:
     Example:
       readlab check
     """
-    from readlab.pipeline.preflight import preflight
+    from readlab.pipeline.config.preflight import preflight
 
     print(preflight())
 
@@ -74,7 +74,7 @@ def configure() -> None:
     Example:
       readlab configure && dvc repro
     """
-    from readlab.pipeline.composing import configure
+    from readlab.pipeline.config.composition import configure
 
     configure()
 
@@ -87,7 +87,7 @@ def results() -> None:
     Example:
       readlab results
     """
-    from readlab.pipeline.summary import summary
+    from readlab.pipeline.tracking.summary import summary
 
     print(summary())
 

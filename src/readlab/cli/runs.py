@@ -31,14 +31,14 @@ def compare(
     Example:
       readlab compare 'parser paper*' 'parser simple' -k 3 -k 10
     """
-    from readlab.pipeline import comparing
+    from readlab.pipeline.tracking import comparison
 
-    columns = comparing.read_columns(runs or [], experiment, k or [], metric or [], every_k=csv)
+    columns = comparison.read_columns(runs or [], experiment, k or [], metric or [], every_k=csv)
     if csv:
-        comparing.as_table(columns).to_csv(sys.stdout, index=False, lineterminator="\n")
+        comparison.as_table(columns).to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
-        print(comparing.as_text(columns, everything=bool(runs)))
-    if warning := comparing.data_warning(columns):
+        print(comparison.as_text(columns, everything=bool(runs)))
+    if warning := comparison.data_warning(columns):
         typer.echo(warning if csv else f"\n{warning}", err=csv)
 
 
@@ -53,7 +53,7 @@ def reproduce(
     Example:
       readlab reproduce 3f2a9c1e ../again
     """
-    from readlab.pipeline.reproducing import reproduce
+    from readlab.pipeline.sweep.reproduction import reproduce
 
     print(reproduce(run, folder))
 
@@ -70,6 +70,6 @@ def sweep(
     Example:
       readlab sweep beam.unit=bits,nats 'beam.k=[3],[10]' hydra/launcher=ray
     """
-    from readlab.pipeline.sweeping import sweep
+    from readlab.pipeline.sweep.grid import sweep
 
     sweep(overrides)

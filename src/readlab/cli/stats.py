@@ -63,7 +63,7 @@ def fit(
     Example:
       readlab fit times.csv 'log(rt) ~ length + (1 | reader) + (1 | item)' --where 'rt > 0'
     """
-    from readlab.files import atomic
+    from readlab.io.files import atomic
     from readlab.stats.mixed.result import records
 
     if save and save.exists() and any(save.iterdir()):

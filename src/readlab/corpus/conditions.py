@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 import pandas as pd
 from pydantic import AfterValidator
 
-from readlab.corpus.columns import with_columns, with_numbers
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import with_columns, with_numbers
 
 _COMPARISONS = {
     "==": operator.eq,

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.columns import plain, with_columns, with_numbers
 from readlab.corpus.excluded_words import WORD_EXCLUSIONS, excluded_mark
-from readlab.corpus.labels import labels
-from readlab.corpus.places import refuse_repeats, refuse_rows
 from readlab.corpus.words import KEY, as_words
+from readlab.io.columns import plain, with_columns, with_numbers
+from readlab.io.labels import labels
+from readlab.io.places import refuse_repeats, refuse_rows
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.columns import column_named, plain, with_numbers
 from readlab.corpus.conditions import meets, parts_of
 from readlab.corpus.corpus import Corpus, trial_columns
 from readlab.corpus.excluded_words import WORD_EXCLUSIONS, excluded_mark
-from readlab.corpus.labels import first_rows, groups, varies
 from readlab.corpus.settings import EYE_TIMES, ExcludeSettings
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
+from readlab.io.columns import column_named, plain, with_numbers
+from readlab.io.labels import first_rows, groups, varies
 
 
 def exclude(corpus: Corpus, **settings: Any) -> tuple[Corpus, pd.DataFrame]:

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from readlab.errors import ReadlabError
-from readlab.files import folder_digest
+from readlab.io.files import folder_digest
 
 log = logging.getLogger(__name__)
 

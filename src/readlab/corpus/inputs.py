@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.columns import plain
 from readlab.corpus.settings import StimuliSettings
 from readlab.corpus.study import linger
 from readlab.corpus.study.stimuli import as_stimuli, has_regions, holds_table, read_stimuli
-from readlab.corpus.tables import naming
 from readlab.corpus.treebank import is_treebank, read_treebank, treebank_words
 from readlab.corpus.words import KEY, as_words
+from readlab.io.columns import plain
+from readlab.io.tables import naming
 
 
 def read_words(

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.columns import plain, with_columns
-from readlab.corpus.places import refuse_rows
 from readlab.corpus.words import sentence_rows
 from readlab.errors import unknown
+from readlab.io.columns import plain, with_columns
+from readlab.io.places import refuse_rows
 
 
 def text_columns(words: pd.DataFrame) -> list[str]:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.columns import with_columns, with_numbers
-from readlab.corpus.places import refuse_rows
 from readlab.errors import ReadlabError
+from readlab.io.columns import with_columns, with_numbers
+from readlab.io.places import refuse_rows
 
 KEY = ["sentence_id", "word_index"]
 _FILE_NAME = re.compile(r".*\.(txt|[ct]sv|xlsx?|ods|parquet|rds|rdata|conll[ux]?)", re.IGNORECASE)

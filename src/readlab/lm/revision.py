@@ -6,7 +6,7 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
 
 from readlab.errors import ReadlabError
-from readlab.files import folder_digest
+from readlab.io.files import folder_digest
 
 
 def exact_revision(name: str, revision: str | None = None) -> str:

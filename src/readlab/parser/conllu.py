@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from readlab.corpus.treebank.spelling import normal_form
-from readlab.files import atomic
+from readlab.io.files import atomic
 from readlab.parser.model.tokens import FEATS, MISSING, sentence_bounds
 
 

@@ -11,7 +11,7 @@ import jinja2
 import regex
 import yaml
 
-from readlab.corpus.columns import column_named
+from readlab.io.columns import column_named
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.browser import browser_data

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from readlab.analysis.base import LOOKS_AHEAD
-from readlab.corpus.columns import plain
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.spillover import source_column
+from readlab.io.columns import plain
+from readlab.predictors.spillover import source_column
 from readlab.report.widths import main_width
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from readlab.corpus.tables import write_table
+from readlab.io.tables import write_table
 from readlab.sample.grammar import conllu, distinct_sentences
 from readlab.sample.readers import (
     interest_area_report,

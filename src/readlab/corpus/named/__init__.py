@@ -7,8 +7,8 @@ from readlab.corpus.corpus import Corpus
 from readlab.corpus.named.geco_zuco import read_geco, read_zuco
 from readlab.corpus.named.husain_2014 import read_relative_clauses
 from readlab.corpus.named.potsdam_allahabad import read_potsdam_allahabad
-from readlab.corpus.tables import naming, read_cells
 from readlab.errors import ReadlabError, unknown
+from readlab.io.tables import naming, read_cells
 
 
 def read_tables(folder: Path) -> Corpus:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY
-from readlab.files import read_text
+from readlab.io.files import read_text
 
 EXPERIMENTS = ["hnd1", "hnd2"]
 PREDICTORS = ["syll_len", "word_complex", "word_freq", "word_bifreq", "IC", "SC"]

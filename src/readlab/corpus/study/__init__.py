@@ -8,17 +8,17 @@ from pandas.api.types import is_numeric_dtype
 
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.exclusions import time_columns
-from readlab.corpus.places import located, refuse_rows
 from readlab.corpus.settings import ExcludeSettings, ReadingsSettings, StimuliSettings
 from readlab.corpus.study import fixations, sentences, sources, times
 from readlab.corpus.study.matching import matched
 from readlab.corpus.study.readings import Rows, read_rows
 from readlab.corpus.study.stimuli import as_stimuli, read_stimuli, words_in
-from readlab.corpus.tables import naming
-from readlab.corpus.tables.cells import Cells
 from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
+from readlab.io.places import located, refuse_rows
+from readlab.io.tables import naming
+from readlab.io.tables.cells import Cells
 
 log = logging.getLogger(__name__)
 _NO_TIMES = (

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from readlab.corpus.columns import column_named, plain, with_numbers
 from readlab.corpus.settings import ReadingsSettings
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
+from readlab.io.columns import column_named, plain, with_numbers
 
 # TRIAL_INDEX is the order of presentation, and says nothing of the item.
 _TRIAL = {"reader": ("RECORDING_SESSION_LABEL", "DATA_FILE"), "trial": ("TRIAL_INDEX",)}

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.columns import with_numbers
-from readlab.corpus.labels import first_rows, groups, varies
-from readlab.corpus.places import refuse_repeats, refuse_rows
 from readlab.corpus.settings import DESIGN, EVENTS, EYE_TIMES
 from readlab.corpus.study import sources
 from readlab.corpus.study.sentences import trial_numbers
 from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
+from readlab.io.columns import with_numbers
+from readlab.io.labels import first_rows, groups, varies
+from readlab.io.places import refuse_repeats, refuse_rows
 
 _OF_FIXATIONS = ["fixation_duration", "fixation_index", "fixation_count", *EYE_TIMES, *EVENTS, *KEY]
 

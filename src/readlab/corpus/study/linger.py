@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.labels import groups
-from readlab.corpus.places import located, refuse_repeats
 from readlab.corpus.settings import DESIGN
-from readlab.corpus.tables import SUFFIXES
-from readlab.corpus.tables.cells import Cells
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
-from readlab.files import read_text
+from readlab.io.files import read_text
+from readlab.io.labels import groups
+from readlab.io.places import located, refuse_repeats
+from readlab.io.tables import SUFFIXES
+from readlab.io.tables.cells import Cells
 
 _ITEMS_START = re.compile(rb"(\s*%.*)*+\s*#([ \t]+\S+){3}[ \t]*[\r\n]")
 _RESULTS_START = re.compile(rb"(\s*#.*)*+\s*\d+([ \t]+\S+){3}[ \t]+\d+[ \t].+[ \t]-?\d+\s*?[\r\n]")

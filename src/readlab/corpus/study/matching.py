@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.corpus import without_shared
-from readlab.corpus.labels import groups
-from readlab.corpus.places import refuse_rows
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.study import sentences, sources
 from readlab.corpus.study.sentences import Screens
 from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
+from readlab.io.labels import groups
+from readlab.io.places import refuse_rows
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from readlab.corpus.places import located, refuse_rows
 from readlab.corpus.settings import ReadingsSettings
 from readlab.corpus.study import eyelink, linger, sources
-from readlab.corpus.tables import naming, read_cells
-from readlab.corpus.tables.cells import Cells
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
+from readlab.io.places import located, refuse_rows
+from readlab.io.tables import naming, read_cells
+from readlab.io.tables.cells import Cells
 
 _USUAL: dict[str, tuple[str, ...]] = {"reader": ("reader", "participant", "subject", "subj")}
 

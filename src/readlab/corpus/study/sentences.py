@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from readlab.corpus.labels import first_rows, groups, joined_labels, labels, varies, with_spaces
-from readlab.corpus.places import place, refuse_repeats, refuse_rows
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.words import is_mark
+from readlab.io.labels import first_rows, groups, joined_labels, labels, varies, with_spaces
+from readlab.io.places import place, refuse_repeats, refuse_rows
 
 _ID_ADVICE = "Say which column identifies the sentence, as in `columns: {sentence_id: item}`"
 _OTHERS_ADVICE = "To leave out such trials, as practice, write `exclude: {other_sentences: true}`"

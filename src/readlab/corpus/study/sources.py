@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.columns import column_named, plain, with_numbers
-from readlab.corpus.labels import joined_labels, labels
-from readlab.corpus.places import refuse_rows
 from readlab.corpus.settings import DESIGN, FileSettings
-from readlab.corpus.tables.cells import Cells, typed
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import column_named, plain, with_numbers
+from readlab.io.labels import joined_labels, labels
+from readlab.io.places import refuse_rows
+from readlab.io.tables.cells import Cells, typed
 
 _TEXT = ("word", "text")
 # Where NA is someone's initials, or stands for "not ambiguous".

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.corpus import trial_columns
-from readlab.corpus.labels import first_rows, groups, labels, varies, with_spaces
-from readlab.corpus.places import located, refuse_rows
 from readlab.corpus.settings import DESIGN, StimuliSettings
 from readlab.corpus.study import linger, sources
-from readlab.corpus.tables import SUFFIXES, read_cells
-from readlab.corpus.tables.cells import Cells
 from readlab.corpus.words import KEY, as_words, is_mark
 from readlab.errors import ReadlabError
-from readlab.files import read_text
+from readlab.io.files import read_text
+from readlab.io.labels import first_rows, groups, labels, varies, with_spaces
+from readlab.io.places import located, refuse_rows
+from readlab.io.tables import SUFFIXES, read_cells
+from readlab.io.tables.cells import Cells
 
 MOST_WORDS = 5_000
 # Spreadsheets give tables the extension .txt, too.

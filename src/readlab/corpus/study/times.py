@@ -5,15 +5,15 @@ import math
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.columns import with_numbers
 from readlab.corpus.corpus import trial_columns
 from readlab.corpus.exclusions import cut_offs, time_columns
-from readlab.corpus.labels import first_rows, groups
-from readlab.corpus.places import refuse_rows
 from readlab.corpus.settings import EVENTS, ExcludeSettings
 from readlab.corpus.study.eyelink import FIRST_PASS
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
+from readlab.io.columns import with_numbers
+from readlab.io.labels import first_rows, groups
+from readlab.io.places import refuse_rows
 
 # In ms: one minute for a single look at a word, and ten for any other time.
 LONGEST_LOOK, LONGEST_TIME = 60_000, 600_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from readlab.errors import ReadlabError
-from readlab.files import read_text
+from readlab.io.files import read_text
 
 UNSEEN = -1
 UNPARSED = -1

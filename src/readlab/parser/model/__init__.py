@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from readlab.errors import ReadlabError
-from readlab.files import atomic, check_size
+from readlab.io.files import atomic, check_size
 from readlab.parser.model.decoding import Parser
 from readlab.parser.model.lexicon import Lexicon
 from readlab.parser.model.tagger import Tagger

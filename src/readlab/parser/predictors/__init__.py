@@ -8,9 +8,9 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.columns import with_columns
 from readlab.corpus.words import KEY, as_words, sentence_rows
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import with_columns
 from readlab.parser.annotation import annotate
 from readlab.parser.model import Model, as_model
 from readlab.parser.model.compiled.beam import ENTROPY, PARSE_TIME, RETRIEVAL, SURPRISAL

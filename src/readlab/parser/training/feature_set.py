@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from readlab.errors import ReadlabError, unknown
-from readlab.files import read_text
+from readlab.io.files import read_text
 from readlab.parser.model.templates import atoms_of
 from readlab.parser.model.tokens import CHUNK_IDS, FEATS
 

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 from readlab.analysis.kinds import AnyAnalysis
 from readlab.analysis.running import run_analyses
 from readlab.pipeline import project
-from readlab.pipeline.groups.corpus import TrackedCorpus
-from readlab.pipeline.metrics import Metrics, width_label, write_metrics
-from readlab.pipeline.prepared import prepared_corpus
+from readlab.pipeline.config.corpus import TrackedCorpus
+from readlab.pipeline.stages.corpus_files import prepared_corpus
+from readlab.pipeline.stages.metric_files import Metrics, width_label, write_metrics
 
 
 def run(family: str, corpus: str, variant: str) -> None:

@@ -3,9 +3,9 @@
 from readlab.parser.annotation import annotate
 from readlab.parser.model import load_model
 from readlab.pipeline import project
-from readlab.pipeline.groups.parser import ParserSettings
-from readlab.pipeline.groups.treebank import TreebankSettings
-from readlab.pipeline.shown import shown_words
+from readlab.pipeline.config.parser import ParserSettings
+from readlab.pipeline.config.treebank import TreebankSettings
+from readlab.pipeline.stages.model_input import shown_words
 
 
 def run(corpus: str, parser: str) -> None:

@@ -1,9 +1,9 @@
 """Check the parameters against the prepared corpora, before any long work."""
 
-from readlab.pipeline.checking import check_study
-from readlab.pipeline.prepared import prepared_corpus
+from readlab.pipeline.config.checks import check_study
+from readlab.pipeline.config.schema import Configuration
 from readlab.pipeline.project import RESULTS, created, read_params
-from readlab.pipeline.schema import Configuration
+from readlab.pipeline.stages.corpus_files import prepared_corpus
 
 
 def run() -> None:

@@ -1,7 +1,7 @@
 """Record the code of each stage, so that an edit or an upgrade of readlab reruns it."""
 
-from readlab.pipeline.fingerprints import stage_fingerprints
 from readlab.pipeline.project import RESULTS, code_file, created
+from readlab.pipeline.stages.fingerprints import stage_fingerprints
 
 
 def run() -> None:

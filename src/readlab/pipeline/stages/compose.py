@@ -5,7 +5,7 @@ import os
 import yaml
 
 from readlab.errors import ReadlabError
-from readlab.pipeline.composing import composed
+from readlab.pipeline.config.composition import composed
 from readlab.pipeline.project import COMPOSED, created, read_params
 
 

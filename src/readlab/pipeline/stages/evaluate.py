@@ -3,8 +3,8 @@
 from readlab.parser.evaluation import evaluate
 from readlab.parser.model import load_model
 from readlab.pipeline import project
-from readlab.pipeline.groups.treebank import TreebankSettings
-from readlab.pipeline.metrics import Metrics, width_label, write_metrics
+from readlab.pipeline.config.treebank import TreebankSettings
+from readlab.pipeline.stages.metric_files import Metrics, width_label, write_metrics
 
 _KEPT = ["uas", "las", "tag_accuracy"]
 

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from readlab.analysis.base import ANY_WIDTH, LOOKS_AHEAD
-from readlab.corpus.tables import write_table
 from readlab.corpus.words import KEY
+from readlab.io.tables import write_table
 from readlab.pipeline import project
-from readlab.pipeline.prepared import prepared_words
+from readlab.pipeline.stages.corpus_files import prepared_words
 
 
 def run(corpus: str) -> None:

@@ -9,9 +9,9 @@ from readlab.parser.annotation import annotate
 from readlab.parser.model import load_model
 from readlab.parser.predictors import gold_costs, parse
 from readlab.pipeline import project
-from readlab.pipeline.groups.beam import BeamSettings
-from readlab.pipeline.groups.parser import ParserSettings
-from readlab.pipeline.shown import shown_words
+from readlab.pipeline.config.beam import BeamSettings
+from readlab.pipeline.config.parser import ParserSettings
+from readlab.pipeline.stages.model_input import shown_words
 
 FROM_FINISHED_TREES = ["integration", "storage", "gold_integration", "gold_storage"]
 

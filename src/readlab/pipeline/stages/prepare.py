@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from readlab.corpus.columns import plain
-from readlab.corpus.controls import controls, refuse_other_language, refuse_sentence_column
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.inputs import read_words
 from readlab.corpus.loading import load_corpus
 from readlab.corpus.words import KEY
+from readlab.io.columns import plain
 from readlab.pipeline import project
-from readlab.pipeline.groups.corpus import TrackedCorpus
-from readlab.pipeline.metrics import ANY_K, write_metrics
+from readlab.pipeline.config.corpus import TrackedCorpus
+from readlab.pipeline.stages.metric_files import ANY_K, write_metrics
+from readlab.predictors.controls import controls, refuse_other_language, refuse_sentence_column
 
 
 def run(name: str) -> None:

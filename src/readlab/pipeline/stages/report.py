@@ -4,7 +4,7 @@ import logging
 import shutil
 
 from readlab.pipeline import project
-from readlab.pipeline.reported import read_papers, read_study
+from readlab.pipeline.stages.report_input import read_papers, read_study
 from readlab.report.page import write_report
 
 log = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ from readlab.corpus.words import KEY
 from readlab.lm.importance import importance
 from readlab.lm.surprisal import surprisal
 from readlab.pipeline import project
-from readlab.pipeline.groups.lm import LanguageModelSettings
-from readlab.pipeline.shown import shown_words
+from readlab.pipeline.config.lm import LanguageModelSettings
+from readlab.pipeline.stages.model_input import shown_words
 
 
 def run(corpus: str, lm: str) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from readlab.pipeline import project
-from readlab.pipeline.headlines import headlines, not_converged
-from readlab.pipeline.metrics import corpus_counts
-from readlab.pipeline.plan import models
+from readlab.pipeline.config.plan import models
+from readlab.pipeline.stages.metric_files import corpus_counts
+from readlab.pipeline.tracking.headlines import headlines, not_converged
 from readlab.report.widths import main_width
 
 HEADLINES = Path("headlines")

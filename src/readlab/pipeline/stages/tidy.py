@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from readlab.pipeline import project
-from readlab.pipeline.plan import models
+from readlab.pipeline.config.plan import models
 
 UNUSED = project.RESULTS / "unused"
 _PLACES = [

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from readlab.pipeline.project import read_params
-from readlab.pipeline.provenance import provenance
-from readlab.pipeline.runs import collect_runs, with_report
-from readlab.pipeline.store import project_root
-from readlab.pipeline.tracking import log_runs
+from readlab.pipeline.tracking.logger import log_runs
+from readlab.pipeline.tracking.provenance import provenance
+from readlab.pipeline.tracking.runs import collect_runs, with_report
+from readlab.pipeline.tracking.store import project_root
 
 
 def run() -> None:

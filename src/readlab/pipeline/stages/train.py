@@ -1,7 +1,7 @@
 """Train a parser and its tagger on the treebank, less the withheld sentences."""
 
 from readlab.parser.training import train
-from readlab.pipeline.groups.treebank import TreebankSettings
+from readlab.pipeline.config.treebank import TreebankSettings
 from readlab.pipeline.project import created, model_file, read_params, read_withheld_ids
 
 

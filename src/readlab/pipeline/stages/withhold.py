@@ -7,10 +7,10 @@ import pandas as pd
 from readlab.corpus.leakage import find_leaks
 from readlab.corpus.words import KEY
 from readlab.pipeline import project
-from readlab.pipeline.groups.parser import ParserSettings
-from readlab.pipeline.groups.treebank import TreebankSettings
-from readlab.pipeline.metrics import ANY_K, write_metrics
-from readlab.pipeline.shown import shown_words
+from readlab.pipeline.config.parser import ParserSettings
+from readlab.pipeline.config.treebank import TreebankSettings
+from readlab.pipeline.stages.metric_files import ANY_K, write_metrics
+from readlab.pipeline.stages.model_input import shown_words
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.columns import column_named
 from readlab.corpus.conditions import condition_columns, select
 from readlab.corpus.corpus import Corpus, trial_columns
 from readlab.corpus.words import KEY
+from readlab.io.columns import column_named
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.study import Analysed, Study

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.columns import with_columns, with_numbers
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError, unknown
+from readlab.io.columns import with_columns, with_numbers
 from readlab.stats.correlation.measures import MEASURES, SPARE_WORDS
 
 BOOTSTRAP_DRAWS = 2000

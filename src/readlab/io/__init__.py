@@ -1,0 +1,1 @@
+"""Text, tables, and where each row came from. Nothing here knows about reading."""

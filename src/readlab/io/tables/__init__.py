@@ -1,0 +1,93 @@
+"""Reading and writing tables. A file's extension picks its format."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from readlab.errors import ReadlabError
+from readlab.io.files import atomic, check_size
+from readlab.io.places import located
+from readlab.io.tables.cells import Cells
+
+WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
+_R_DATA = (".rds", ".rda", ".rdata")
+SUFFIXES = (*WRITTEN, ".xls", ".xlsm", ".xlsb", ".ods", *_R_DATA)
+# A zip archive, and Excel's older container. Data Viewer names plain text .xls.
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(
+    path: str | Path, *, encoding: str | None = None, sheet: str | None = None
+) -> pd.DataFrame:
+    """Delimited text, a spreadsheet, R data or Parquet, as people save it (see docs/files.md).
+
+    `encoding` names a code page other than UTF-8, UTF-16 and Windows-1252. `sheet` chooses among
+    a workbook's sheets, or the data frames of an .RData file.
+    """
+    with naming(path := Path(path)):
+        return read_cells(path, encoding, sheet).typed().reset_index(drop=True)
+
+
+def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None) -> Cells:
+    """A table whose rows know their lines, before its columns are given types."""
+    check_size(path)
+    suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        start = file.read(4)
+    # Each format's libraries are slow to import.
+    with naming(path):
+        if start in _WORKBOOK_STARTS:
+            from readlab.io.tables.workbook import read_workbook
+
+            return read_workbook(path, sheet)
+        if suffix in _R_DATA:
+            from readlab.io.tables.r_data import read_r_data
+
+            return Cells(located(read_r_data(path, encoding, sheet), f"{path}, row"), None)
+        if suffix == ".parquet":
+            with path.open("rb") as file:
+                table = pd.read_parquet(file)
+            table = table.reset_index(drop=not all(table.index.names))
+            return Cells(located(table, f"{path}, row"), None)
+        from readlab.io.tables.delimited import read_delimited
+
+        return read_delimited(path, encoding)
+
+
+@contextmanager
+def naming(source: str | Path) -> Iterator[None]:
+    """Put a file's name, or a pattern, before any message that names no such file."""
+    try:
+        yield
+    except (pa.ArrowException, ReadlabError) as error:
+        named = re.split(r"[*?\[]", str(source))[0] in str(error)
+        raise ReadlabError(str(error) if named else f"Cannot read {source}: {error}") from error
+
+
+def check_output(path: Path) -> None:
+    """Refuse a path that `write_table` would refuse, before any long work."""
+    if path.suffix.lower() not in WRITTEN:
+        raise ReadlabError(f"Cannot write {path}: its name must end in {', '.join(WRITTEN)}.")
+    if path.is_dir():
+        raise ReadlabError(f"Cannot write {path}: it is a folder.")
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write the whole table or nothing, as .csv or .tsv in UTF-8, .parquet or .xlsx."""
+    path = Path(path)
+    check_output(path)
+    suffix = path.suffix.lower()
+    with atomic(path) as partial:
+        if suffix == ".parquet":
+            table.to_parquet(partial, index=False)
+        elif suffix == ".xlsx":
+            from readlab.io.tables.workbook import write_workbook
+
+            write_workbook(table, partial)
+        else:
+            separator = "\t" if suffix == ".tsv" else ","
+            table.to_csv(partial, sep=separator, index=False, lineterminator="\n")

@@ -1,0 +1,1 @@
+"""A project's configuration: composing it, checking it, and planning the stages from it."""

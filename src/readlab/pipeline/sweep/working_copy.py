@@ -1,0 +1,68 @@
+"""Working copies of a project, with other parameters and the same DVC cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+from dvc.exceptions import CheckoutError, DvcException
+from dvc.repo import Repo
+
+from readlab.errors import ReadlabError
+from readlab.pipeline.project import CONF, PARAMS
+
+_IGNORED = Path(__file__).parents[1] / "template/gitignore.txt"
+
+
+def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) -> None:
+    """Make a project in `folder` from the files in `recipe`, with its data from the cache or the
+    remote of the project in `root`."""
+    with Repo(str(root)) as repo:
+        cache = repo.cache.local_cache_dir
+        # The remotes' settings may hold credentials, so they are not written to the copy.
+        default = {key: x for key, x in repo.config["core"].items() if key == "remote"}
+        remotes = {"remote": repo.config["remote"], "core": default}
+    shutil.copytree(recipe, folder, dirs_exist_ok=True)
+    shutil.copyfile(_IGNORED, folder / ".gitignore")
+    for path in (folder / PARAMS, folder / CONF / "config.yaml"):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(yaml.safe_dump(params, sort_keys=False, allow_unicode=True), "utf-8")
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main", str(folder)], check=True)
+    (folder / ".dvc").mkdir()
+    (folder / ".dvc/.gitignore").write_text("/config.local\n/tmp\n")
+    shutil.copyfile(_IGNORED.with_name("dvc-config.ini"), folder / ".dvc/config")
+    with Repo(str(folder)) as copy, copy.config.edit("local") as local:
+        local["cache"]["dir"] = cache
+        local["core"]["site_cache_dir"] = str(folder / ".dvc/tmp/site")
+    with Repo(str(folder), config=remotes) as copy:
+        _bring_data(copy, str(folder / "data.dvc"))
+
+
+def repro(folder: Path, *arguments: str, output: IO[bytes] | None = None) -> bool:
+    """Whether `dvc repro` succeeds in `folder`."""
+    # A cluster's worker has this Python, but its environment may not be activated.
+    ours, path = str(Path(sys.executable).parent), os.get_exec_path()
+    done = subprocess.run(
+        ["dvc", "repro", *arguments],
+        cwd=folder,
+        env=os.environ | {"PATH": os.pathsep.join(path if ours in path else [ours, *path])},
+        stdout=output or sys.__stderr__,
+        stderr=subprocess.STDOUT,
+    )
+    return done.returncode == 0
+
+
+def _bring_data(copy: Repo, target: str) -> None:
+    try:
+        copy.checkout([target])
+    except CheckoutError:
+        try:
+            copy.pull([target], force=True)
+        except DvcException:
+            raise ReadlabError(
+                "That version of data/ is not in DVC's cache, and the remote did not give it. "
+                "Whoever made the run must `dvc push` it."
+            ) from None

@@ -1,0 +1,1 @@
+"""Finished results as runs: logging them to MLflow, finding them and comparing them."""

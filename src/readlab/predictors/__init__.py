@@ -1,0 +1,1 @@
+"""Predictors: each takes a table of words, and gives columns on the same rows."""
