@@ -9,7 +9,7 @@ import transformers
 from safetensors import SafetensorError
 
 from readlab.errors import ReadlabError
-from readlab.lm.revision import exact_revision
+from readlab.lm.revision import exact_revision, is_masked
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ def load_language_model(
     """
     name = str(name)
     revision = exact_revision(name, revision)
+    masked = is_masked(name, revision)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
@@ -52,9 +53,6 @@ def load_language_model(
         config = transformers.AutoConfig.from_pretrained(name, **options)
         if getattr(config, "is_encoder_decoder", False):
             raise ValueError("it has an encoder and a decoder.")
-        masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(
-            config, "is_decoder", False
-        )
         kind: Any = (
             transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
         )
