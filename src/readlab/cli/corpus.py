@@ -1,25 +1,23 @@
 """The command for predictors that need no model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import readlab
-from readlab.cli.options import Encoding, Input, Output, Sheet
+from readlab.cli.options import Input, Output, reads_words
 from readlab.cli.outputs import check_table_output
 
 app = typer.Typer()
 
 
 @app.command()
+@reads_words
 def controls(
     source: Input,
     output: Output,
-    language: Annotated[
-        str | None, Option(help="Take frequencies from wordfreq: en, hi, ...")
-    ] = None,
     counts_from: Annotated[
         Path | None, Option(metavar="TEXT", help="Count words and bigrams in this file.")
     ] = None,
@@ -31,8 +29,8 @@ def controls(
     context: Annotated[
         str, Option(help="Spillover stays in the sentence, or the text.")
     ] = "sentence",
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    *,
+    file_keys: dict[str, Any],
 ) -> None:
     """Add each word's length, position and frequency, and any predictor's spillover.
 
@@ -41,7 +39,8 @@ def controls(
       readlab controls scores.csv --language en --spillover lm_surprisal -o words.csv
     """
     check_table_output(output, source, counts_from)
-    words = readlab.read_words(source, encoding=encoding, sheet=sheet)
+    words = readlab.read_words(source, **file_keys)
+    language, encoding = file_keys.get("language"), file_keys.get("encoding")
     reference = readlab.read_words(counts_from, encoding=encoding) if counts_from else None
     words = readlab.controls(words, language=language, counts_from=reference)
     if spillover:

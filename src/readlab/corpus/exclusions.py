@@ -37,7 +37,7 @@ def after_exclusions(corpus: Corpus, settings: ExcludeSettings, tally: Tally) ->
     by_word = [name for name in WORD_EXCLUSIONS if getattr(settings, name)]
     if settings.readers or settings.trials or by_word:
         readings = readings[_kept(corpus, settings, by_word, tally)].reset_index(drop=True)
-        readings = readings.assign(**dict.fromkeys(map(excluded_mark, by_word), True))
+        readings = readings.assign(**dict.fromkeys(map(excluded_mark, by_word), False))
     if settings.times or settings.outliers:
         readings = _trimmed(readings, settings, tally)
     return Corpus(corpus.words, readings)

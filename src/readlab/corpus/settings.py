@@ -66,6 +66,8 @@ class StimuliSettings(FileSettings):
     NAMES = (*_OF_WORDS, "text")
 
     separator: str | None = Field(default=None, min_length=1)
+    split_sentences: bool | None = None
+    language: str | None = None
 
 
 class ReadingsSettings(FileSettings):

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from readlab.errors import ReadlabError
-from readlab.io.labels import groups
 
 _PLACE = ["_source", "_line"]
 
@@ -37,26 +36,10 @@ def refuse_rows(
 ) -> None:
     """Name the first `bad` row, and say what is wrong. `fault` may depend on the row's position.
 
-    The table is `located`, or has the words' key.
+    `name` is what to call a table that is not `located`.
     """
     if bad.any():
         row = int(np.argmax(np.asarray(bad, dtype=bool)))
-        if is_located(table):
-            where = place(table, row)
-        else:
-            sentence, index = table["sentence_id"].iloc[row], table["word_index"].iloc[row]
-            where = f"Row {row + 1} of the {name} (sentence {sentence}, word {index})"
+        where = place(table, row) if is_located(table) else f"Row {row + 1} of the {name}"
         in_all = f" In all, {bad.sum():,} rows have such a fault." if bad.sum() > 1 else ""
         raise ReadlabError(f"{where} {fault if isinstance(fault, str) else fault(row)}.{in_all}")
-
-
-def refuse_repeats(readings: pd.DataFrame, names: list[str], what: str) -> None:
-    """Refuse a row that has an earlier one's values in these columns."""
-    group = groups(readings, names)
-
-    def fault(row: int) -> str:
-        first = int(np.argmax(group == group[row]))
-        earlier = place(readings, first) if is_located(readings) else f"row {first + 1}"
-        return f"repeats {what} from {earlier}. Remove one, or tell rereadings apart by `trial`"
-
-    refuse_rows(readings, "readings", np.diff(np.maximum.accumulate(group), prepend=-1) == 0, fault)

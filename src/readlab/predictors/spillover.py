@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.texts import context_rows
+from readlab.corpus.texts import previous_rows
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
 from readlab.io.columns import plain, with_columns
@@ -16,16 +16,19 @@ _LAGGED = re.compile(r"(.+)_prev([1-9])", re.IGNORECASE)
 
 
 def spillover(
-    words: pd.DataFrame, columns: Iterable[str] | str, lags: int = 1, context: str = "sentence"
+    words: pd.DataFrame,
+    columns: Iterable[str] | str,
+    lags: int = 1,
+    context: str | None = "sentence",
 ) -> pd.DataFrame:
     """`words` with each column's value 1 to `lags` words back, as NAME_prev1, NAME_prev2, ...
 
-    A value is missing across the edge of the `context`, and across a gap in `word_index`.
+    A value is missing across the edge of the `context`, and where a word or a sentence has no row.
     """
     if not 1 <= lags <= MOST_LAGS:
         raise ReadlabError(f"Spillover reaches 1 to {MOST_LAGS} words back, not {lags}.")
     columns = [columns] if isinstance(columns, str) else list(columns)
-    words = with_columns(as_words(words), columns)
+    words = with_columns(as_words(words, whole=False), columns)
     names = [name for column in columns for name in lagged_names(column, lags)]
     for name in words.columns.intersection(names):
         raise ReadlabError(f"The words already have a column {name!r}. Rename it first.")
@@ -41,7 +44,7 @@ def source_column(name: str) -> str:
     return match[1] if (match := _LAGGED.fullmatch(name)) else name
 
 
-def with_spillover(words: pd.DataFrame, names: Iterable[str], context: str) -> pd.DataFrame:
+def with_spillover(words: pd.DataFrame, names: Iterable[str], context: str | None) -> pd.DataFrame:
     """`words` with those of `names` that it lacks and that are spelled like x_prev1."""
     known = {plain(column): column for column in words.columns}
     wanted = [
@@ -53,7 +56,7 @@ def with_spillover(words: pd.DataFrame, names: Iterable[str], context: str) -> p
     ]
     if not wanted:
         return words
-    previous = _previous_rows(words, context)
+    previous = previous_rows(words, context)
     lagged = {}
     for match in wanted:
         rows = np.arange(len(words))
@@ -64,14 +67,3 @@ def with_spillover(words: pd.DataFrame, names: Iterable[str], context: str) -> p
         source = source.astype("boolean") if source.dtype == bool else source
         lagged[match[0]] = source.iloc[rows].set_axis(words.index).mask(rows < 0)
     return words.assign(**lagged)
-
-
-def _previous_rows(words: pd.DataFrame, context: str) -> np.ndarray:
-    """For each row, the position of the word before it, or -1."""
-    previous = np.full(len(words), -1)
-    for rows in context_rows(words, context):
-        previous[rows[1:]] = rows[:-1]
-    sentence = pd.factorize(words["sentence_id"])[0]
-    index = words["word_index"].to_numpy(dtype=float)
-    after_gap = (sentence == sentence[previous]) & (index - index[previous] > 1)
-    return np.where(after_gap, -1, previous)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from readlab.corpus.corpus import refuse_repeats
 from readlab.corpus.settings import DESIGN, EVENTS, EYE_TIMES
 from readlab.corpus.study import sources
 from readlab.corpus.study.sentences import trial_numbers
@@ -10,7 +11,7 @@ from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 from readlab.io.columns import with_numbers
 from readlab.io.labels import first_rows, groups, varies
-from readlab.io.places import refuse_repeats, refuse_rows
+from readlab.io.places import refuse_rows
 
 _OF_FIXATIONS = ["fixation_duration", "fixation_index", "fixation_count", *EYE_TIMES, *EVENTS, *KEY]
 

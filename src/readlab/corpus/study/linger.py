@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from readlab.corpus.corpus import refuse_repeats
 from readlab.corpus.settings import DESIGN
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 from readlab.io.files import read_text
 from readlab.io.labels import groups
-from readlab.io.places import located, refuse_repeats
+from readlab.io.places import located
 from readlab.io.tables import SUFFIXES
 from readlab.io.tables.cells import Cells
 

@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from readlab.corpus.corpus import refuse_repeats
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.words import is_mark
 from readlab.io.labels import first_rows, groups, joined_labels, labels, varies, with_spaces
-from readlab.io.places import place, refuse_repeats, refuse_rows
+from readlab.io.places import place, refuse_rows
 
 _ID_ADVICE = "Say which column identifies the sentence, as in `columns: {sentence_id: item}`"
 _OTHERS_ADVICE = "To leave out such trials, as practice, write `exclude: {other_sentences: true}`"

@@ -129,7 +129,7 @@ def _separator(texts: pd.Series) -> str:
 
 def _checked(table: pd.DataFrame) -> pd.DataFrame:
     """The words in order and counted from 1, if no sentence lacks one."""
-    words = as_words(sources.with_positions(table))
+    words = as_words(sources.with_positions(table), whole=False)
     if "text_id" in words and not words.duplicated(["text_id", "word_index"]).any():
         # Positions that run on through a text show the order of its sentences.
         words = words.iloc[np.lexsort((words["word_index"], groups(words, ["text_id"])))]

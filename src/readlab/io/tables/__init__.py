@@ -1,9 +1,11 @@
 """Reading and writing tables. A file's extension picks its format."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +14,7 @@ from readlab.errors import ReadlabError
 from readlab.io.files import atomic, check_size
 from readlab.io.places import located
 from readlab.io.tables.cells import Cells
+from readlab.io.tables.formulas import protected, unprotected
 
 WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx")
 _R_DATA = (".rds", ".rda", ".rdata")
@@ -76,8 +79,11 @@ def check_output(path: Path) -> None:
         raise ReadlabError(f"Cannot write {path}: it is a folder.")
 
 
-def write_table(table: pd.DataFrame, path: str | Path) -> None:
-    """Write the whole table or nothing, as .csv or .tsv in UTF-8, .parquet or .xlsx."""
+def write_table(table: pd.DataFrame, path: str | Path, float_format: str | None = None) -> None:
+    """Write the whole table or nothing, as .csv or .tsv in UTF-8, .parquet or .xlsx.
+
+    `float_format`, such as "%.10g", rounds the numbers of a .csv or .tsv.
+    """
     path = Path(path)
     check_output(path)
     suffix = path.suffix.lower()
@@ -89,5 +95,26 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
 
             write_workbook(table, partial)
         else:
-            separator = "\t" if suffix == ".tsv" else ","
-            table.to_csv(partial, sep=separator, index=False, lineterminator="\n")
+            with partial.open("w", encoding="utf-8", newline="") as file:
+                _to_csv(table, file, "\t" if suffix == ".tsv" else ",", float_format)
+
+
+def csv_text(table: pd.DataFrame, float_format: str | None = None) -> str:
+    """What `write_table` writes to a .csv."""
+    _to_csv(table, text := io.StringIO(), ",", float_format)
+    return text.getvalue()
+
+
+def _to_csv(table: pd.DataFrame, file: TextIO, delimiter: str, float_format: str | None) -> None:
+    protected(table).to_csv(
+        file, sep=delimiter, index=False, lineterminator="\n", float_format=float_format
+    )
+
+
+def read_own_csv(path: Path | TextIO, text: Iterable[str] = ()) -> pd.DataFrame:
+    """A .csv that readlab wrote. Only empty cells are missing, and the columns `text` stay text."""
+    types = dict.fromkeys(text, "str")
+    table = pd.read_csv(
+        path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip"
+    )
+    return unprotected(table)

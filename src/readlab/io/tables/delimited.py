@@ -15,6 +15,7 @@ from readlab.errors import ReadlabError
 from readlab.io.files import read_text
 from readlab.io.places import located
 from readlab.io.tables.cells import Cells
+from readlab.io.tables.formulas import unprotected
 from readlab.io.tables.header import SAMPLE_ROWS, find_header, named
 
 # A tab-separated cell that opens with a quotation mark, yet is no quoted cell.
@@ -41,9 +42,11 @@ def read_delimited(path: Path, encoding: str | None) -> Cells:
         _refuse_half_quoted(text, delimiter, sum(len(line) + 1 for line in sample[:header_line]))
     dialect = {"delimiter": delimiter, "quote_char": quote or False}
     cells, lines = _parsed(text, header_line, len(names), dialect)
+    has_apostrophes = "'" in text
     del text
     trimmed = pa.table(list(map(pc.utf8_trim_whitespace, cells.columns)), cells.column_names)
-    return Cells(named(located(trimmed.to_pandas(), f"{path}, line", lines), names), delimiter)
+    table = named(located(trimmed.to_pandas(), f"{path}, line", lines), names)
+    return Cells(unprotected(table) if has_apostrophes else table, delimiter)
 
 
 def _refuse_half_quoted(text: str, delimiter: str, start: int) -> None:
