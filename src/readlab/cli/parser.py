@@ -15,7 +15,10 @@ app = typer.Typer()
 
 Treebanks = Annotated[
     list[Path],
-    Argument(metavar="TREEBANK...", help="CoNLL-U or CoNLL-X files, or folders of them."),
+    Argument(
+        metavar="TREEBANK...",
+        help="CoNLL-U or CoNLL-X files, folders of them, or a name such as UD_French-Sequoia.",
+    ),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `readlab train`.")]
 Beam = Annotated[int, Option("-k", min=1, help="How many parses survive each word.")]
@@ -55,7 +58,7 @@ def train(
     if is_treebank(output):
         raise ReadlabError(f"{output} names a folder or a treebank. Try a name like my.model.")
     words = read_words(stimuli, encoding=encoding, sheet=sheet) if stimuli else None
-    treebank = read_treebank(treebanks, encoding)
+    treebank = read_treebank(treebanks, encoding, "train")
     training.train(treebank, features, labelled, stimuli=words, threads=threads).save(output)
     typer.echo(f"Wrote {output}.", err=True)
 
@@ -80,7 +83,7 @@ def evaluate(
     from readlab.parser import evaluation
     from readlab.parser.model import load_model
 
-    loaded, treebank = load_model(model), read_treebank(treebanks, encoding)
+    loaded, treebank = load_model(model), read_treebank(treebanks, encoding, "test")
     scores = evaluation.evaluate(loaded, treebank, k, from_text, threads=threads)
     names = {"uas": "UAS", "las": "LAS", "tag_accuracy": "tags"}
     shares = ", ".join(f"{name} {scores[key]:.2f}%" for key, name in names.items() if key in scores)

@@ -1,20 +1,23 @@
-"""Find the training sentences that would let a parser see the stimuli."""
+"""Find the training sentences that would let a parser see the stimuli, or its own test."""
 
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
 import regex
 
-from readlab.corpus.treebank import Treebank
+from readlab.corpus.treebank import Paths, Treebank, read_treebank, treebank_files
 from readlab.corpus.treebank.spelling import normal_form
 from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import ReadlabError
 
 # A match shorter than this counts for less: a few words recur by chance in unrelated sentences.
 _SHORTEST_EXCERPT = 8
+# Published splits share a few sentences by chance: headers, disclaimers and the like.
+MOST_SHARED = 0.1
 _PIECE = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 
@@ -60,6 +63,34 @@ def find_leaks(
     return table.convert_dtypes().astype(
         {"sentence_id": "str", "document": "str", "reason": "str", "similarity": float}
     )
+
+
+def require_held_out(train: Paths, test: Paths, encoding: str | None = None) -> None:
+    """Refuse a test split whose files, or more than a tenth of whose sentences, are trained on."""
+    remedy = "so its accuracy would be too high. Test on sentences that are not trained on."
+    trained_on = {file.resolve() for file in treebank_files(train, "train")}
+    for file in treebank_files(test, "test"):
+        if file.resolve() in trained_on:
+            raise ReadlabError(f"The test file {file} is part of the training split, {remedy}")
+    testing = read_treebank(test, encoding, "test")
+    seen = seen_share(testing, sentence_hashes(read_treebank(train, encoding, "train")))
+    if seen > MOST_SHARED:
+        raise ReadlabError(
+            f"{seen:.0%} of the test split's sentences are also in the training split, {remedy}"
+        )
+
+
+def sentence_hashes(treebank: Treebank) -> np.ndarray:
+    """A checksum of the letters and digits of each sentence that is too long to recur by chance."""
+    texts = (pieces(sentence.words) for sentence in treebank)
+    long = ("".join(text).encode() for text in texts if len(text) >= _SHORTEST_EXCERPT)
+    return np.array([crc32(text) for text in long], np.uint32)
+
+
+def seen_share(treebank: Treebank, hashes: np.ndarray) -> float:
+    """The share of a treebank's longer sentences that are among these `sentence_hashes`."""
+    seen = np.isin(sentence_hashes(treebank), hashes)
+    return float(seen.mean()) if len(seen) else 0.0
 
 
 def _stimuli(words: pd.DataFrame) -> tuple[list[object], list[list[str]]]:

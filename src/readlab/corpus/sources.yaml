@@ -37,6 +37,7 @@ husain-2014:
     - LICENSE
 geco-zuco:
   folder: geco-zuco
+  corpora: [geco, zuco]
   repository: https://github.com/beinborn/relative_importance
   commit: 7c882c47caf26064040d60fd6083c308509abf65
   sha256: 283a2a69a65f9e5be0e178dda90df0d4c164c902abbf441b54d968a482e17eb9
@@ -54,6 +55,7 @@ geco-zuco:
     - results/zuco_sentences.txt
 ud-english-ewt:
   folder: ud-english-ewt
+  corpora: [ewt]
   repository: https://github.com/UniversalDependencies/UD_English-EWT
   commit: 15d613d8447b3478787d4c278730a1e48a945efb
   sha256: bed025cd9c59364c981e41afd1bc87d7916ae3f15b71ba088f52864d2f956930
@@ -62,3 +64,56 @@ ud-english-ewt:
     - en_ewt-ud-dev.conllu
     - en_ewt-ud-test.conllu
     - LICENSE.txt
+natural-stories:
+  folder: natural-stories
+  on_request: true
+  repository: https://github.com/languageMIT/naturalstories
+  commit: 4700daad696e942f5aba23c957a7423d0de66612
+  sha256: 09b58a504df2f5614efbb004bc692556cae038a19dbbe44ae162647d3769882e
+  paths:
+    - LICENSE.txt
+    - naturalstories_RTS/README
+    - naturalstories_RTS/all_stories.tok
+    - naturalstories_RTS/processed_wordinfo.tsv
+    - parses/ud/stories-aligned.conllx
+ucl:
+  folder: ucl
+  on_request: true
+  repository: https://github.com/Andrea-de-Varda/prediction-resource
+  commit: 7162734da00a9a3c81d5ebaec65bdf6d59e931fc
+  sha256: 317e2bf934bce0544a26ba1a0d2865a4d93abd67e8c9725bcee3eacf17dc24c4
+  paths:
+    - all_measures.csv
+    - supplementary_materials/results_linear.csv
+meco:
+  folder: meco
+  on_request: true
+  repository: https://github.com/wilcoxeg/xlang-processing
+  commit: 73a2cd845ccc69f5706953b02b3f94ff6fcdb139
+  sha256: 69c06704770a200ef16571611ee1ece021afdb709250425b9ccd864528aab3f8
+  paths:
+    - data/merged_data/
+sap:
+  folder: sap
+  on_request: true
+  repository: https://github.com/caplabnyu/sapbenchmark
+  commit: 15e61066d510b5349e17740e6488c976abc3e1ac
+  sha256: a433fd32dd3e26f209c35e821f3ec3a2842855846fa67f26a278798e72ce4d99
+  paths:
+    - LICENSE
+    - Surprisals/data/gpt2/items_ClassicGP.gpt2.csv
+    - Surprisals/data/items_ClassicGP.pivot.csv
+    - plots/spr/ClassicGP/by_construction.rds
+    - plots/spr/ClassicGP/by_item.rds
+factorial:
+  folder: factorial
+  on_request: true
+  repository: https://github.com/vasishth/lingpsych
+  commit: 92060c6a6abe4dfe4f13a8b7ad8ea23c2ec17743
+  sha256: ebf2944c1169f9fb4a4f19f63a0c1bc1c3140e0499af3ede7f348fb7801d080d
+  paths:
+    - LICENSE.md
+    - data/df_gg05e1_full.rda
+    - data/df_polarity.rda
+    - data/df_smithE1.rda
+    - data/df_swets08.rda

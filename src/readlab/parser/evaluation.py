@@ -24,7 +24,7 @@ def evaluate(
     without NULL tokens (see `Treebank.visible`), and `tag_accuracy` is the tagger's on `pos`.
     An incremental model is always scored so, because a treebank's annotation looks ahead.
     """
-    model, treebank = as_model(model), as_treebank(treebank)
+    model, treebank = as_model(model), as_treebank(treebank, "test")
     treebank.require_trees()
     from_text = from_text or model.parser.incremental
     gold = tokens = treebank_tokens(treebank.visible() if from_text else treebank)

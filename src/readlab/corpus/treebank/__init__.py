@@ -1,7 +1,9 @@
 """Treebanks: sentences with trees, from CoNLL-U or CoNLL-X files and folders."""
 
+import logging
+import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
@@ -9,7 +11,11 @@ import pandas as pd
 
 from readlab.corpus.treebank.conll import UNPARSED, UNSEEN, Sentence, read_conll
 from readlab.corpus.treebank.spelling import is_punctuation
+from readlab.corpus.treebank.splits import Split, files_for
+from readlab.corpus.treebank.universal import fetch_treebank, is_treebank_name, recorded_source
 from readlab.errors import ReadlabError
+
+log = logging.getLogger(__name__)
 
 EXTENSIONS = (".conllu", ".conll", ".conllx", ".dat")
 
@@ -18,9 +24,13 @@ Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 @dataclass(frozen=True, repr=False)
 class Treebank:
-    """Sentences in the order of their files, each with an id of its own."""
+    """Sentences in the order of their files, each with an id of its own.
+
+    `sources` has the name, release, commit, licence and citation of what was fetched by name.
+    """
 
     sentences: tuple[Sentence, ...]
+    sources: list[dict[str, str]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -34,12 +44,16 @@ class Treebank:
     def without(self, sentence_ids: Iterable[str]) -> "Treebank":
         """The other sentences."""
         unwanted = set(sentence_ids)
-        return Treebank(tuple(sentence for sentence in self if sentence.id not in unwanted))
+        return replace(
+            self, sentences=tuple(sentence for sentence in self if sentence.id not in unwanted)
+        )
 
     def only(self, sentence_ids: Iterable[str]) -> "Treebank":
         """Just these sentences, in the treebank's order."""
         wanted = set(sentence_ids)
-        return Treebank(tuple(sentence for sentence in self if sentence.id in wanted))
+        return replace(
+            self, sentences=tuple(sentence for sentence in self if sentence.id in wanted)
+        )
 
     def visible(self) -> "Treebank":
         """The treebank without the NULL tokens that no reader sees.
@@ -47,11 +61,11 @@ class Treebank:
         A NULL's dependents go to its own head. Where the NULL is the root, its last dependent
         that is not punctuation becomes the root, and takes the others.
         """
-        return Treebank(tuple(map(_without_nulls, self)))
+        return replace(self, sentences=tuple(map(_without_nulls, self)))
 
     def lowercased(self) -> "Treebank":
         """The treebank in lower case, for a parser of text that has lost its capitals."""
-        return Treebank(tuple(map(_lowercased, self)))
+        return replace(self, sentences=tuple(map(_lowercased, self)))
 
     def require_trees(self) -> None:
         """Refuse a treebank that is empty, or in which a sentence has no heads."""
@@ -67,17 +81,19 @@ def is_treebank(path: str | PathLike[str]) -> bool:
     return Path(path).is_dir() or Path(path).suffix.lower() in EXTENSIONS
 
 
-def read_treebank(paths: Paths, encoding: str | None = None) -> Treebank:
+def read_treebank(
+    paths: Paths, encoding: str | None = None, split: Split | None = None
+) -> Treebank:
     """Read files, and the treebank files in and below folders in the order of their names.
 
     A sentence's id is its `# sent_id`, or else its file's stem and its number there. An id that
-    comes again gets `#2`, `#3` and so on. `encoding` is as in `read_table`.
+    comes again gets `#2`, `#3` and so on. `encoding` is as in `read_table`. With a `split`, a
+    folder gives only that split's files. A name like `UD_French-Sequoia` is fetched into a cache.
     """
-    given = [paths] if isinstance(paths, str | PathLike) else paths
-    files = {file.resolve(): file for path in given for file in _files(Path(path))}
+    files = treebank_files(paths, split)
     sentences: dict[str, Sentence] = {}
     repeats: dict[str, int] = {}
-    for file in files.values():
+    for file in files:
         for sentence in read_conll(file, encoding):
             name = sentence.id
             while name in sentences:
@@ -85,13 +101,24 @@ def read_treebank(paths: Paths, encoding: str | None = None) -> Treebank:
                 name = f"{sentence.id}#{repeats[sentence.id]}"
             sentences[name] = sentence if name == sentence.id else replace(sentence, id=name)
     if not sentences:
-        raise ReadlabError(f"There are no sentences in {', '.join(map(str, files.values()))}.")
-    return Treebank(tuple(sentences.values()))
+        raise ReadlabError(f"There are no sentences in {', '.join(map(str, files))}.")
+    folders = dict.fromkeys(file.parent for file in files)
+    sources = [source for folder in folders if (source := recorded_source(folder))]
+    for source in sources if split == "train" else []:
+        log.info("The treebank's licence is %(licence)s. Cite it as: %(citation)s", source)
+    return Treebank(tuple(sentences.values()), sources)
 
 
-def as_treebank(treebank: Treebank | Paths) -> Treebank:
+def treebank_files(paths: Paths, split: Split | None = None) -> list[Path]:
+    """The files that `read_treebank` reads, each once."""
+    given = [paths] if isinstance(paths, str | PathLike) else paths
+    files = {file.resolve(): file for path in given for file in _files(Path(path), split)}
+    return list(files.values())
+
+
+def as_treebank(treebank: Treebank | Paths, split: Split) -> Treebank:
     """A treebank as it is, or read from its paths."""
-    return treebank if isinstance(treebank, Treebank) else read_treebank(treebank)
+    return treebank if isinstance(treebank, Treebank) else read_treebank(treebank, split=split)
 
 
 def treebank_words(treebank: Treebank) -> pd.DataFrame:
@@ -104,9 +131,15 @@ def treebank_words(treebank: Treebank) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["sentence_id", "word_index", "word"])
 
 
-def _files(path: Path) -> list[Path]:
+def _files(path: Path, split: Split | None) -> list[Path]:
+    if not path.exists() and is_treebank_name(path):
+        cache, mirror = Path.home() / ".cache/readlab/treebanks", os.environ.get("READLAB_MIRROR")
+        path = fetch_treebank(str(path), cache, Path(mirror) if mirror else None).folder
     if not path.exists():
-        raise ReadlabError(f"There is no treebank at {path}.")
+        raise ReadlabError(
+            f"There is no treebank at {path}. Give a file, a folder, or a name from Universal "
+            "Dependencies, such as UD_French-Sequoia."
+        )
     if not path.is_dir():
         return [path]
     files = [
@@ -118,7 +151,8 @@ def _files(path: Path) -> list[Path]:
     ]
     if not files:
         raise ReadlabError(f"{path} holds no treebank files ({', '.join(EXTENSIONS)}).")
-    return sorted(files, key=lambda file: file.parts)
+    files.sort(key=lambda file: file.parts)
+    return files_for(split, path, files) if split else files
 
 
 def _lowercased(sentence: Sentence) -> Sentence:

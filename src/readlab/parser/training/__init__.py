@@ -16,13 +16,13 @@ from readlab.corpus.treebank import Paths, Treebank, as_treebank
 from readlab.parser.model import Model
 from readlab.parser.model.templates import columns_of
 from readlab.parser.model.tokens import sentence_bounds, sentence_numbers, treebank_tokens
-from readlab.parser.training.feature_set import BUNDLED, FeatureSet, load_feature_set
+from readlab.parser.training.feature_set import BUNDLED, FeatureSet, feature_files, load_feature_set
 from readlab.parser.training.learners import train_parser
 from readlab.parser.training.lexicon import build_lexicon
 from readlab.parser.training.tagger import train_tagger
 from readlab.parser.training.tokeniser import train_tokeniser
 
-__all__ = ["BUNDLED", "load_feature_set", "train"]
+__all__ = ["BUNDLED", "feature_files", "load_feature_set", "train"]
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def train(
     out. The same input gives the same model, on any number of `threads`.
     """
     settings = load_feature_set(features)
-    treebank = as_treebank(treebank)
+    treebank = as_treebank(treebank, "train")
     leaks = [] if stimuli is None else find_leaks(treebank, stimuli)["sentence_id"].tolist()
     if stimuli is not None:
         log.info("Left out %d sentences that equal or nearly equal a stimulus.", len(leaks))

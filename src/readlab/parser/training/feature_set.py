@@ -35,6 +35,7 @@ class FeatureSet:
     verbs: list[str]
     objects: list[str]
     incremental: bool
+    generative: bool
     nonprojective: bool
     annotation: str
     learner: str
@@ -85,13 +86,21 @@ class FeatureSet:
 def load_feature_set(features: str | PathLike[str]) -> FeatureSet:
     """A bundled feature set by its name, or a user's by its path."""
     path = _locate(features, Path())
-    settings = _inherit(path, [])
+    settings = _read(FOLDER / "defaults.yaml")
+    for file, own in _chain(path, []):
+        settings = _extended(settings, own, file)
     try:
         result = FeatureSet(**settings)
         _check(result)
     except ReadlabError as error:
         raise ReadlabError(f"{path}: {error}") from None
     return result
+
+
+def feature_files(features: str | PathLike[str]) -> list[Path]:
+    """The user's own files that a feature set reads: its file, and each that it `extends`."""
+    chain = _chain(_locate(features, Path()), [])
+    return [path for path, _ in reversed(chain) if path.parent != FOLDER]
 
 
 def _locate(features: str | PathLike[str], folder: Path) -> Path:
@@ -105,16 +114,19 @@ def _locate(features: str | PathLike[str], folder: Path) -> Path:
     raise unknown("feature set", str(features), BUNDLED)
 
 
-def _inherit(path: Path, children: Sequence[Path]) -> dict[str, Any]:
-    """A file's settings on top of those that it `extends`, to whose `templates` it adds."""
+def _chain(path: Path, children: Sequence[Path]) -> list[tuple[Path, dict[str, Any]]]:
+    """The files that `path` extends, from the most basic, and then itself, with their settings."""
     if path.resolve() in children:
         raise ReadlabError(f"{path} extends itself.")
     own = _read(path)
-    if "extends" in own:
-        parent = _locate(str(own.pop("extends") or ""), path.parent)
-        settings = _inherit(parent, [*children, path.resolve()])
-    else:
-        settings = _read(FOLDER / "defaults.yaml")
+    if "extends" not in own:
+        return [(path, own)]
+    parent = _locate(str(own.pop("extends") or ""), path.parent)
+    return [*_chain(parent, [*children, path.resolve()]), (path, own)]
+
+
+def _extended(settings: dict[str, Any], own: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The settings of the file at `path` on top of earlier ones, to whose `templates` it adds."""
     for key, value in own.items():
         if key not in settings:
             raise ReadlabError(f"{path}: {unknown('setting', str(key), ['extends', *settings])}")

@@ -5,6 +5,8 @@ templates: []
 
 # If true, no template of the tagger or the parser sees past the current word.
 incremental: false
+# If true, the parser also predicts each word, so that surprisal is minus the log of its probability.
+generative: false
 # The tags that the parser trains on: the treebank's (gold), the tagger's (tagged) or both.
 annotation: tagged
 # derivations: scikit-learn's logistic regression on the gold derivations.
