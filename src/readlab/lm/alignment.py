@@ -59,7 +59,7 @@ def encode(
         "".join(word + " " * gap for word, gap in zip(words, after, strict=True))
         for words, after in zip(sentences, gaps, strict=True)
     ]
-    start = model.tokenizer.bos_token_id
+    start, size = model.tokenizer.bos_token_id, model.vocabulary_size
     encoded = []
     for words, after, tokens in zip(sentences, gaps, _tokenize(model, texts), strict=True):
         ids, starts, ends, special = tokens.T
@@ -71,7 +71,7 @@ def encode(
         np.maximum.at(reach, owners + 1, np.where(special, 0, ends))
         overhang = (np.maximum.accumulate(reach)[:-1] - (word_ends - lengths)).clip(min=0)
         # A left-to-right model predicts the first word from its beginning-of-text token.
-        if not model.masked and start is not None and not any(special[:1]):
+        if not model.masked and start in range(size) and not any(special[:1]):
             ids, owners = np.insert(ids, 0, start), np.insert(owners, 0, -1)
         encoded.append(Encoded(ids.copy(), owners, len(words), overhang))
     _check_script(model, [word for words in sentences for word in words], encoded)
@@ -81,10 +81,11 @@ def encode(
 def _tokenize(model: LanguageModel, texts: list[str]) -> Iterator[np.ndarray]:
     """For each text, a row for each token: its id, start, end, and whether the tokenizer added it.
 
-    A word spelled [MASK] is text.
+    A word that is spelled like a special token, such as [MASK], is read as ordinary text.
     """
     tokenizer = model.tokenizer
     batch = tokenizer(texts, split_special_tokens=True)
+    size = model.vocabulary_size
     names = dict(zip(tokenizer.all_special_ids, tokenizer.all_special_tokens, strict=True))
     for text, found in zip(texts, batch.encodings, strict=True):
         rows = []
@@ -92,10 +93,19 @@ def _tokenize(model: LanguageModel, texts: list[str]) -> Iterator[np.ndarray]:
             found.ids, found.offsets, found.special_tokens_mask, strict=True
         ):
             ids = [token]
-            # A unigram vocabulary has the special tokens among its pieces, and still picks them.
+            # A unigram tokenizer still picks the special token, so the word is cut in two.
             if not added and (name := text[start:end].strip()) == names.get(token):
                 pieces = map(tokenizer.backend_tokenizer.model.tokenize, (name[:1], name[1:]))
                 ids = [piece.id for piece in chain.from_iterable(pieces)]
+            if max(ids) >= size:
+                # A start token can be in the tokenizer without having been in the model's training.
+                if added and not model.masked:
+                    continue
+                raise ReadlabError(
+                    f"{model.name} has no embedding for its tokenizer's token "
+                    f"{tokenizer.convert_ids_to_tokens(max(ids))!r}. Save the model with the "
+                    "tokenizer that it was trained with."
+                )
             rows += [(each, start, end, added) for each in ids]
         yield np.array(rows, dtype=int).reshape(-1, 4)
 

@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-# What a batch may take beyond the weights: this on a processor, half of what is free on a GPU.
+# The memory that a batch may take on a processor. On a GPU it may take half of what is free.
 MEMORY_BYTES = 2**30
-# Beyond this, a batch's states fall out of the cache, and each batch needs fresh memory.
+# Larger batches are slower, because their hidden states no longer fit the processor's cache.
 TOKENS_PER_THREAD = 384
-# A forward pass keeps little, and gains no speed beyond this many tokens.
+# Without gradients memory is no concern, but larger batches than these are no faster.
 CPU_TOKENS, GPU_TOKENS = 1024, 16384
 
 
 def equal_length_batches(network: Any, lengths: np.ndarray) -> Iterator[np.ndarray]:
-    """Positions in `lengths`, in groups of one length, which need no padding, from the shortest."""
+    """Batches of positions in `lengths`, shortest first. Equal lengths need no padding."""
     on_gpu = network.device.type == "cuda"
     budget = torch.cuda.mem_get_info()[0] // 2 if on_gpu else MEMORY_BYTES
     order = np.argsort(lengths, kind="stable")
@@ -33,7 +33,7 @@ def equal_length_batches(network: Any, lengths: np.ndarray) -> Iterator[np.ndarr
 
 
 def prefix_batches(network: Any, inputs: list[np.ndarray]) -> Iterator[list[int]]:
-    """Positions in `inputs`, in groups of about one length, with like beginnings together."""
+    """Batches of positions in `inputs`, of similar length, with equal beginnings together."""
     budget = GPU_TOKENS if network.device.type == "cuda" else CPU_TOKENS
     keys = [(int(math.log(len(ids), 1.5)), ids.tobytes()) for ids in inputs]
     batch: list[int] = []
@@ -50,8 +50,10 @@ def prefix_batches(network: Any, inputs: list[np.ndarray]) -> Iterator[list[int]
 
 def _bytes_per_input(network: Any, length: int) -> int:
     """A generous estimate of what the backward pass keeps, and of one row of logits."""
-    config = network.config
-    per_token = 24 * config.hidden_size + 3 * config.num_attention_heads * length
+    config = network.config.get_text_config()
+    # A state-space model, such as Mamba, has no heads, but keeps a state for each hidden unit.
+    heads, state = getattr(config, "num_attention_heads", 0), getattr(config, "state_size", 0)
+    per_token = (24 + 8 * state) * config.hidden_size + 3 * heads * length
     numbers = length * config.num_hidden_layers * per_token + 3 * config.vocab_size
     return numbers * network.dtype.itemsize
 

@@ -63,14 +63,13 @@ def importance(
             column[positions] = sentence.sum_by_word(scores)
         return column
 
-    # This puts faster layers in the network, from which attention gains too.
     scorer = Saliency(loaded, settings)
     attention = by_word(token_attention(loaded, sentences, settings.attention_layer))
-    if erased := int(np.isnan(attention).sum()):
-        log.warning("The tokenizer erases %d words, whose scores are missing.", erased)
     path = Path(checkpoint) if checkpoint else None
     saliency = _resumed(scorer, sentences, path, f"{loaded.revision} {settings!r}")
     result = words.assign(saliency=by_word(saliency), attention=attention)
+    if erased := int(result["saliency"].isna().sum()):
+        log.warning("The tokenizer erases %d words, whose scores are missing.", erased)
     result.attrs.update(settings, model=loaded.name, revision=loaded.revision)
     return result
 

@@ -1,6 +1,8 @@
 """Layers that compute the same as a frozen network's own, faster."""
 
+import copy
 import math
+import weakref
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -12,7 +14,7 @@ from transformers.pytorch_utils import Conv1D
 
 
 def packing_pays(dtype: torch.dtype) -> bool:
-    """With AVX-512, oneDNN on packed weights beats the default product; with AVX2 it loses."""
+    """Whether oneDNN with packed weights is faster than torch's default. It needs AVX-512."""
     return (
         torch.backends.mkldnn.is_available()
         and "512" in torch.backends.cpu.get_cpu_capability()
@@ -20,20 +22,36 @@ def packing_pays(dtype: torch.dtype) -> bool:
     )
 
 
+def copy_sharing_weights(network: Any) -> Any:
+    """A copy whose layers can be replaced while the original stays untouched."""
+    return copy.deepcopy(network, {id(x): x for x in [*network.parameters(), *network.buffers()]})
+
+
+def weakly(method: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """`method`, without keeping its object alive.
+
+    A shortcut holds its network, whose layers call the shortcut. If both references were strong,
+    the weights would stay in memory until Python next looked for such circles.
+    """
+    reference: Any = weakref.WeakMethod(method)
+    return lambda *arguments, **options: reference()(*arguments, **options)
+
+
 def replace_layers(
     network: Any, apply: Callable[["Linear", Tensor], Tensor], gelu: nn.Module
 ) -> None:
-    """Send each linear layer's inputs to `apply`, and put `gelu` for GPT-2's eight kernels."""
+    """Send each linear layer's inputs to the method `apply`, and use `gelu` in place of GPT-2's
+    activation, which takes eight passes over its input."""
     for parent in list(network.modules()):
         for name, layer in list(parent.named_children()):
             if type(layer) in (nn.Linear, Conv1D):
-                setattr(parent, name, Linear(layer, apply))
+                setattr(parent, name, Linear(layer, weakly(apply)))
             elif isinstance(layer, NewGELUActivation):
                 setattr(parent, name, gelu)
 
 
 class Linear(nn.Module):
-    """A frozen linear layer, for which `apply` decides where to take the `product`."""
+    """A frozen linear layer, that leaves it to `apply` to choose the positions to compute."""
 
     def __init__(
         self,
@@ -66,7 +84,7 @@ class Linear(nn.Module):
         return nn.functional.linear(inputs, self.weight, self.bias)
 
     def product_at(self, inputs: Tensor, columns: Tensor) -> Tensor:
-        """The product in one column for each of the batch's members, and zeros in the others."""
+        """Compute one output column for each input of the batch. The other columns are zero."""
         columns = columns[:, None].expand(inputs.shape[:-1])
         values = (inputs * self.weight[columns]).sum(-1)
         values = values if self.bias is None else values + self.bias[columns]
@@ -75,8 +93,10 @@ class Linear(nn.Module):
 
 
 class Head(Linear):
-    """The layer that gives the logits, always in float32: bfloat16 would round one near 100, as
-    GPT-2's are, to a half. A call may overwrite the last one's result, since fresh memory is slow.
+    """The layer that gives the logits.
+
+    It always computes in float32, since GPT-2's logits are near 100, where bfloat16 rounds to the
+    nearest half. A call may overwrite the previous result, since reusing memory is faster.
     """
 
     def __init__(self, layer: Any) -> None:

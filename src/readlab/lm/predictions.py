@@ -13,11 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from readlab.errors import ReadlabError
 from readlab.lm.alignment import Encoded
 from readlab.lm.batching import equal_length_batches, prefix_batches, progress
+from readlab.lm.checking import checked_shortcut, trial_ids
 from readlab.lm.loading import LanguageModel
-from readlab.lm.shortcuts import EachPrefixOnce, OnePosition
+from readlab.lm.one_position import OnePosition
+from readlab.lm.plain import AtEveryPosition, AtPosition
+from readlab.lm.prefixes import EachPrefixOnce
 
 
 class Predictions(NamedTuple):
@@ -33,14 +35,27 @@ def first_slots(texts: list[Encoded]) -> np.ndarray:
     return np.cumsum([0, *(len(text.own) + 1 for text in texts)])
 
 
+def _centred(logits: Tensor) -> Tensor:
+    """Each row less its mean, which has no effect on the probabilities."""
+    return logits.float() - logits.float().mean(-1, keepdim=True)
+
+
 class LeftToRight:
-    """Each token from those before it. Every window starts with the beginning-of-text token."""
+    """Predicts each token from those before it. Each window starts with the start token."""
 
     def __init__(self, model: LanguageModel, window: int, overlap: float) -> None:
         self._network, self._window, self._overlap = model.network, window, overlap
-        self._logits = EachPrefixOnce(model.network)
-        if self._logits.looks_ahead():
-            raise ReadlabError(f"{model.name} is neither a masked nor a left-to-right model.")
+        ids = trial_ids(model)[:8]
+
+        def trial(logits_of: AtEveryPosition) -> Tensor:
+            # The inputs begin alike and differ in length, so sharing and padding are both tried.
+            inputs = [ids, np.append(ids[:2], ids[-2:])]
+            found = {}
+            for logits, rows, positions in logits_of(inputs, np.ones(len(ids) + 4, dtype=bool)):
+                found.update(zip(positions, _centred(logits[rows]), strict=True))
+            return torch.stack([found[position] for position in sorted(found)])
+
+        self._logits = checked_shortcut(model, EachPrefixOnce, AtEveryPosition, trial, "surprisal")
 
     def of(self, texts: list[Encoded]) -> Iterator[Predictions]:
         windows = [
@@ -77,12 +92,21 @@ class LeftToRight:
 
 
 class Masked:
-    """Each token with itself and the rest of its word masked (Kauf and Ivanova 2023). In a text
-    that does not fit, its window is centred on it."""
+    """Predicts each token with itself and the rest of its word masked (Kauf and Ivanova 2023).
+
+    In a text that is too long for the model, the window is centred on the token.
+    """
 
     def __init__(self, model: LanguageModel, window: int) -> None:
         self._model, self._window = model, window
-        self._logits = OnePosition(model.network)
+        ids = torch.from_numpy(trial_ids(model)).to(model.network.device).repeat(2, 1)
+        read = ids.new_tensor([1, ids.shape[1] // 2])
+        ids[[0, 1], read] = model.tokenizer.mask_token_id
+
+        def trial(logits_of: AtPosition) -> Tensor:
+            return _centred(logits_of(ids, read))
+
+        self._logits = checked_shortcut(model, OnePosition, AtPosition, trial, "surprisal")
 
     def of(self, texts: list[Encoded]) -> Iterator[Predictions]:
         network, firsts = self._model.network, first_slots(texts)
@@ -100,7 +124,7 @@ class Masked:
                     torch.from_numpy(np.array(part)).to(network.device)
                     for part in zip(*inputs, strict=True)
                 )
-                logits = self._logits(network.get_input_embeddings()(ids), read)
+                logits = self._logits(ids, read)
                 yield Predictions(logits, np.arange(len(batch)), slots[batch])
                 bar.update(ids.numel())
 

@@ -9,9 +9,11 @@ from torch import Tensor
 
 from readlab.lm.alignment import Encoded
 from readlab.lm.batching import equal_length_batches, progress
+from readlab.lm.checking import checked_shortcut, trial_ids
 from readlab.lm.loading import LanguageModel
+from readlab.lm.one_position import OnePosition
+from readlab.lm.plain import AtPosition
 from readlab.lm.settings import Method
-from readlab.lm.shortcuts import OnePosition
 
 
 class Saliency:
@@ -24,7 +26,7 @@ class Saliency:
     def __init__(self, model: LanguageModel, method: Method) -> None:
         self._model, self._method = model, method
         self._embeddings = model.network.get_input_embeddings()
-        self._logits = OnePosition(model.network)
+        self._logits = checked_shortcut(model, OnePosition, AtPosition, self._trial, "saliency")
 
     def of(self, sentences: list[Encoded]) -> Iterator[tuple[int, np.ndarray]]:
         """Each sentence's position in the list and its tokens' scores, as soon as it is done."""
@@ -49,6 +51,18 @@ class Saliency:
                         yield int(index), totals[index]
                 bar.update(shares.size)
 
+    def _trial(self, logits_of: AtPosition) -> Tensor:
+        """For two predictions in a short input, the gradients that saliency is made of."""
+        ids = torch.from_numpy(trial_ids(self._model)).to(self._model.network.device)
+        targets = ids.new_tensor([len(ids) // 2, len(ids) - 2])
+        inputs = ids.repeat(len(targets), 1)
+        if self._model.masked:
+            inputs[range(len(targets)), targets] = self._model.tokenizer.mask_token_id
+        read = targets if self._model.masked else targets - 1
+        point = self._embeddings(inputs).requires_grad_()
+        logits = logits_of.of_answers(inputs, read, point, ids[targets])
+        return torch.autograd.grad(logits.sum(), point)[0].float().flatten(1)
+
     def _shares(self, sentences: list[Encoded], targets: np.ndarray) -> np.ndarray:
         """A row for each prediction, over the positions of its input."""
         pairs = list(zip(sentences, targets, strict=True))
@@ -69,13 +83,13 @@ class Saliency:
     def _norms(self, inputs: Tensor, read: Tensor, answers: Tensor) -> Tensor:
         embedded = self._embeddings(inputs)
         kind = self._method.gradient
-        # The midpoint rule, along the line from zero to the embeddings.
+        # An integrated gradient takes the midpoints of equal steps from zero to the embeddings.
         steps = self._method.steps
         scales = (np.arange(steps) + 0.5) / steps if kind == "integrated" else [1.0]
         gradient = torch.zeros_like(embedded, dtype=torch.float32)
         for scale in scales:
             point = (embedded * scale).requires_grad_()
-            logits = self._logits.of_answers(point, read, answers)
+            logits = self._logits.of_answers(inputs, read, point, answers)
             gradient += torch.autograd.grad(logits.sum(), point)[0]
         if kind == "one_hot":
             return (gradient @ self._gram_root).norm(dim=-1)
