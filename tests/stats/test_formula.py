@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readlab.errors import ReadlabError
+from readlab.expressions.syntax import deparse, parse
 from readlab.stats.formula import columns_of
 from readlab.stats.formula.design import build_designs
-from readlab.stats.formula.syntax import deparse, parse
 from tests.stats.designs import experiment
 
 TABLE = experiment(0)

@@ -4,10 +4,11 @@ import logging
 
 import pandas as pd
 
+from readlab.stats.formula.contrasts import Contrasts
 from readlab.stats.formula.design import build_designs
-from readlab.stats.formula.factors import Contrasts
 from readlab.stats.mixed.estimates import estimate
 from readlab.stats.mixed.result import Fit
+from readlab.stats.shortfalls import shortfalls
 
 __all__ = ["Fit", "fit"]
 
@@ -27,19 +28,19 @@ def fit(
 
     Args:
         table: A row for each observation. Rows that lack a needed value are dropped and counted.
-        formula: As in R: "log(rt) ~ length + (1 + length | reader) + (1 | sentence_id)".
+        formula: As in R: "log(rt) ~ length + (length | reader) + (1 | sentence_id/word_index)".
         ml: Maximise the likelihood instead of the restricted likelihood (REML).
         family: "gaussian", or "binomial" for a logistic model by the Laplace approximation.
         contrasts: For each factor, "treatment", "sum", "helmert", "sdif" or "poly"; or weights, as
             in {"condition": {"distance": {"a": 1, "b": -1}}}; or a levels × contrasts matrix.
-        where: An R condition such as "rt > 0", which selects rows before anything else is done.
+        where: A condition such as "rt > 0", which selects rows before anything else is done.
 
     Returns:
         A `Fit`, whose `coefficients` has a row for each fixed effect, in the response's units
         or in log odds.
     """
     (design,) = build_designs(table, [formula], family=family, contrasts=contrasts, where=where)
-    result = Fit(design, estimate(design, ml))
+    result = Fit(design, estimate(design, ml), shortfalls(design))
     # Dropped rows and singular fits are routine, and would flood a sweep; they are in `notes`.
     for warning in result.warnings:
         log.warning("%s (In %s)", warning, result.formula)

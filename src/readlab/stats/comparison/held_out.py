@@ -1,4 +1,4 @@
-"""The gain in held-out log-likelihood, cross-validated by sentence."""
+"""The gain in held-out log-likelihood, by cross-validation."""
 
 import logging
 from dataclasses import dataclass
@@ -9,12 +9,22 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from readlab.errors import ReadlabError
-from readlab.stats.comparison.models import Models, comparison_table, named_formulas, random_numbers
+from readlab.expressions.factors import Factor
+from readlab.stats.comparison.folds import plan_folds
+from readlab.stats.comparison.models import (
+    Models,
+    added_terms,
+    comparison_table,
+    named_formulas,
+    random_numbers,
+    reported,
+)
 from readlab.stats.comparison.predictive import log_predictive
-from readlab.stats.formula.design import Design, as_table, build_designs
-from readlab.stats.formula.factors import Contrasts, Factor, as_factor
+from readlab.stats.formula.contrasts import Contrasts
+from readlab.stats.formula.design import Design, build_designs
 from readlab.stats.mixed.estimates import estimate
 from readlab.stats.mixed.result import Fit
+from readlab.stats.shortfalls import repeated_response, uncontrolled
 
 log = logging.getLogger(__name__)
 
@@ -24,57 +34,59 @@ def held_out_gain(
     baseline: str,
     models: Models,
     *,
-    by: str = "sentence_id",
-    folds: int = 10,
+    by: str | None = None,
+    folds: int | None = None,
     permutations: int = 9999,
     seed: int = 0,
     family: str = "gaussian",
     contrasts: Contrasts | None = None,
     where: str | None = None,
 ) -> pd.DataFrame:
-    """How much better than the baseline each model predicts sentences that it was not fitted to.
+    """How much better than the baseline each model predicts rows that it was not fitted to.
 
     `models` are whole formulas, or terms to add to the baseline, such as "surprisal". All share
-    their rows and their folds. `by` is the column whose levels are held out whole.
+    their rows. `by` is the column whose levels are held out whole, in `folds` parts. By default
+    they are the largest units that a compared predictor or an item's versions share, or else
+    sentences, in 10 folds or one for each unit.
 
     Returns a row for each model, in the order given: model; gain, in nats per row (one reader's
     time on one word); its se and 95% interval, lower and upper; p, one-sided, from flipping the
-    signs of the sentences' gains; p_holm, p_fdr, n, dropped, converged and singular. The last two
-    speak of every fold's fit, the baseline's included.
+    signs of the units' gains; by, units and folds; p_holm, p_fdr, n and dropped; converged and
+    singular, which speak of every fold's fit, the baseline's included; missing_terms and warning.
     """
     formulas = named_formulas(baseline, models)
     designs = build_designs(
-        as_table(table).reset_index(drop=True),
+        table,
         [baseline, *formulas.values()],
         family=family,
         contrasts=contrasts,
         where=where,
-        also_needed=[by],
+        also_needed=[by] if by else [],
     )
-    first = next(designs)
-    units = as_factor(table[by]).take(first.index.to_numpy())
-    if not 2 <= folds <= len(units.levels):
-        raise ReadlabError(
-            f"There must be at least 2 folds, and no more than {by} has levels: "
-            f"{len(units.levels):,}."
-        )
     if permutations < 1:
         raise ReadlabError("The test needs at least one permutation.")
-    fold_of_unit = random_numbers(seed, 0).permutation(len(units.levels)) % folds
-    base = cross_validate(first, units, fold_of_unit)
+    first, *others = designs
+    plans = plan_folds(first, dict(zip(formulas, others, strict=True)), by, folds, seed)
+    baselines = {plan: cross_validate(first, plan.units, plan.fold_of_unit) for plan in {*plans}}
     rows = []
-    for name, design in zip(formulas, designs, strict=True):
-        scored = cross_validate(design, units, fold_of_unit)
+    for name, design, plan in zip(formulas, others, plans, strict=True):
+        base, scored = baselines[plan], cross_validate(design, plan.units, plan.fold_of_unit)
         # Rounding must not give a model that equals the baseline a gain with a sign.
         gains = np.round(scored.log_likelihoods - base.log_likelihoods, 9)
+        # The folds allow for what rows share, so a missing random effect does no harm here.
+        found = repeated_response(design) + uncontrolled(design, added_terms(first, design))
         rows.append(
             {"model": name}
-            | _mean_gain(gains, np.bincount(units.codes))
+            | _mean_gain(gains, np.bincount(plan.units.codes))
             | {
                 "p": sign_flip_p(gains, permutations, random_numbers(seed, 1)),
+                "by": plan.by,
+                "units": len(gains),
+                "folds": int(plan.fold_of_unit.max()) + 1,
                 "converged": base.converged and scored.converged,
                 "singular": base.singular or scored.singular,
             }
+            | reported(found + plan.shortfalls, name)
         )
     return comparison_table(rows, first)
 

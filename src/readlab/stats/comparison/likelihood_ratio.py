@@ -7,13 +7,21 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from readlab.errors import ReadlabError
+from readlab.expressions.factors import interact
 from readlab.stats.comparison.bootstrap import simulated_fits
-from readlab.stats.comparison.models import Models, comparison_table, named_formulas
+from readlab.stats.comparison.models import (
+    Models,
+    added_terms,
+    comparison_table,
+    named_formulas,
+    reported,
+)
+from readlab.stats.formula.contrasts import Contrasts
 from readlab.stats.formula.design import Design, RandomTerm, build_designs
-from readlab.stats.formula.factors import Contrasts, interact
 from readlab.stats.mixed.basis import Basis
 from readlab.stats.mixed.estimates import Solver, estimate
 from readlab.stats.mixed.result import Fit
+from readlab.stats.shortfalls import shortfalls
 
 _ROUNDING = 1e-4  # In a deviance.
 
@@ -37,7 +45,8 @@ def likelihood_ratio_test(
     `draws`, p comes from that many responses simulated from the baseline, not from chi-square.
 
     Returns a row for each model: model, statistic, df, aic_change, bic_change, p, p_holm, p_fdr,
-    n, dropped, converged and singular. The last two speak of the baseline's fit as well.
+    n, dropped, converged, singular, missing_terms and warning. `converged` and `singular` speak of
+    the baseline's fit as well. `missing_terms` is what both models lack for p to be trusted.
     """
     formulas = named_formulas(baseline, models)
     designs = build_designs(
@@ -75,6 +84,7 @@ def likelihood_ratio_test(
                 "converged": small.converged and large.converged and sound,
                 "singular": small.singular or large.singular,
             }
+            | reported(shortfalls(design, added_terms(small.design, design)), name)
         )
     return comparison_table(rows, small.design)
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from readlab.errors import ReadlabError
+from readlab.expressions.syntax import deparse
 from readlab.stats.comparison.corrections import adjust_p
 from readlab.stats.formula.design import Design, describe
-from readlab.stats.formula.syntax import deparse
-from readlab.stats.formula.terms import read_formula
+from readlab.stats.formula.terms import Term, read_formula
+from readlab.stats.shortfalls import Shortfall, missing_terms
 
 Models = str | Iterable[str] | Mapping[str, str]
 """Whole formulas, or terms to add to the baseline; in a mapping, each under a name."""
@@ -51,6 +52,29 @@ def _with_terms(baseline: str, terms: str) -> str:
     return f"{baseline} + {terms}"
 
 
+def differing_terms(baseline: Design, model: Design) -> list[tuple[Design, Term]]:
+    """The fixed terms that only one of the two has, each with its design."""
+    found = []
+    for design, other in ((model, baseline), (baseline, model)):
+        shared = {*map(frozenset, other.encoder.formula.fixed.terms)}
+        found += [(design, t) for t in design.encoder.formula.fixed.terms if {*t} not in shared]
+    return found
+
+
+def added_terms(baseline: Design, model: Design) -> list[Term]:
+    return [term for design, term in differing_terms(baseline, model) if design is model]
+
+
+def reported(found: list[Shortfall], model: str) -> dict[str, str]:
+    """Warn of a comparison's shortfalls, and give its `missing_terms` and `warning`."""
+    for shortfall in found:
+        log.warning("%s (In the comparison of %s)", shortfall.message, model)
+    return {
+        "missing_terms": " + ".join(missing_terms(found)),
+        "warning": " ".join(shortfall.message for shortfall in found),
+    }
+
+
 def comparison_table(rows: list[dict[str, Any]], baseline: Design) -> pd.DataFrame:
     """A row for each model, with p corrected over them. `attrs["dropped"]` has the lost rows."""
     table = pd.DataFrame(rows)
@@ -62,7 +86,7 @@ def comparison_table(rows: list[dict[str, Any]], baseline: Design) -> pd.DataFra
     for row in rows:
         if not row["converged"]:
             log.warning("A fit did NOT converge in the comparison of %s.", row["model"])
-    states = ["converged", "singular"]
+    states = ["converged", "singular", "missing_terms", "warning"]
     return table[[name for name in table if name not in states] + states]
 
 

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from readlab.errors import ReadlabError
-from readlab.stats.formula.factors import Contrasts, Factor, contrast_matrix
-from readlab.stats.formula.syntax import Node, deparse, names_in
-from readlab.stats.formula.terms import Terms
+from readlab.expressions.factors import Factor
+from readlab.expressions.syntax import Node, deparse, names_in
+from readlab.io.columns import plain
+from readlab.stats.formula.contrasts import Contrasts, contrast_matrix
+from readlab.stats.formula.terms import Term, Terms, term_name
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 500_000_000
@@ -24,11 +26,13 @@ Variables = Mapping[Node, np.ndarray | Factor]
 class Matrix:
     values: np.ndarray  # Rows × columns.
     names: list[str]
+    terms: list[Term]  # The term of each column; the intercept's is empty.
 
 
 def model_matrix(terms: Terms, variables: Variables, rows: int, contrasts: Contrasts) -> Matrix:
     """The columns for `terms`. In an interaction, the first variable's columns vary fastest."""
     names = [INTERCEPT] * terms.intercept
+    owners: list[Term] = [()] * terms.intercept
     recipes: list[list[tuple[np.ndarray | Factor, np.ndarray | None]]] = []
     needs_baseline = not terms.intercept
     for position, term in enumerate(terms.terms):
@@ -46,8 +50,9 @@ def model_matrix(terms: Terms, variables: Variables, rows: int, contrasts: Contr
                 suffixes = [str(i + 1) for i in range(width)] if width > 1 else [""]
             recipe.append((value, weights))
             labels.append([deparse(node) + suffix for suffix in suffixes])
-        _check_width(len(names) + prod(map(len, labels)), ":".join(map(deparse, term)))
+        _check_width(len(names) + prod(map(len, labels)), term_name(term))
         names += reduce(lambda left, right: [f"{a}:{b}" for b in right for a in left], labels)
+        owners += [term] * (len(names) - len(owners))
         recipes.append(recipe)
 
     if rows * len(names) > MAX_CELLS:
@@ -61,13 +66,17 @@ def model_matrix(terms: Terms, variables: Variables, rows: int, contrasts: Contr
         block = reduce(_products, (_columns(value, weights) for value, weights in recipe))
         values[:, start : start + block.shape[1]] = block
         start += block.shape[1]
-    return Matrix(values, names)
+    return Matrix(values, names, owners)
 
 
 def scheme_for(node: Node, contrasts: Contrasts) -> Any:
     """The contrasts given for this variable, under its own name or its one column's."""
     columns = names_in(node)
-    return contrasts.get(deparse(node), contrasts.get(columns[0]) if len(columns) == 1 else None)
+    for name in [deparse(node), *(columns if len(columns) == 1 else [])]:
+        alike = [key for key in contrasts if plain(key) == plain(name)]
+        if alike:
+            return contrasts[name if name in alike else alike[0]]
+    return None
 
 
 def _weights(

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from readlab.corpus.conditions import meets
+from readlab.corpus.levels import Unit, identifying_columns, units_of
 from readlab.errors import ReadlabError, unknown
+from readlab.expressions.factors import Factor, interact
+from readlab.expressions.syntax import Call, Name, Node, deparse, names_in
+from readlab.expressions.values import Evaluator, column, is_missing
+from readlab.io.columns import plain
 from readlab.stats.formula.coding import Matrix, Variables, model_matrix, scheme_for
-from readlab.stats.formula.factors import Contrasts, Factor, interact
-from readlab.stats.formula.syntax import Call, Name, Node, deparse, names_in, parse
-from readlab.stats.formula.terms import Bar, Formula, read_formula
-from readlab.stats.formula.values import Evaluator, column, is_missing
+from readlab.stats.formula.contrasts import Contrasts
+from readlab.stats.formula.terms import Bar, Formula, Term, read_formula
 
 FAMILIES = ("gaussian", "binomial")
 
@@ -36,7 +40,7 @@ class Predictors:
 
     def take(self, rows: np.ndarray) -> "Predictors":
         def cut(matrix: Matrix) -> Matrix:
-            return Matrix(matrix.values[rows], matrix.names)
+            return replace(matrix, values=matrix.values[rows])
 
         random = [RandomTerm(t.group, t.factor.take(rows), cut(t.columns)) for t in self.random]
         return Predictors(cut(self.fixed), random)
@@ -103,8 +107,37 @@ class Design:
     predictors: Predictors
     response: np.ndarray  # For a binomial model, the number of successes.
     trials: np.ndarray | None  # None for a Gaussian model.
-    index: pd.Index  # The table's labels for the rows used.
+    source: pd.DataFrame  # The formula's columns and those that identify readers, words and so on.
+    rows: np.ndarray  # The positions in `source` of the rows used.
     dropped: dict[str, int]
+
+    @property
+    def index(self) -> pd.Index:
+        """The table's labels for the rows used."""
+        return self.source.index[self.rows]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.source if len(self.rows) == len(self.source) else self.source.iloc[self.rows]
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        return units_of(self.table)
+
+    def values_of(self, term: Term) -> np.ndarray:
+        """The columns of the fixed-effects matrix that belong to a term."""
+        fixed = self.predictors.fixed
+        start = fixed.terms.index(term)
+        return fixed.values[:, start : start + fixed.terms.count(term)]
+
+    @staticmethod
+    def has_slope(random: RandomTerm, term: Term) -> bool:
+        """Whether a random term has the slope of a term, however that is scaled."""
+
+        def columns(term: Term) -> set[str]:
+            return {name for node in term for name in names_in(node)}
+
+        return columns(term) in map(columns, random.columns.terms)
 
     def take(self, rows: np.ndarray) -> "Design":
         return replace(
@@ -112,7 +145,7 @@ class Design:
             predictors=self.predictors.take(rows),
             response=self.response[rows],
             trials=None if self.trials is None else self.trials[rows],
-            index=self.index[rows],
+            rows=self.rows[rows],
         )
 
 
@@ -132,23 +165,30 @@ def build_designs(
     parsed = [read_formula(formula) for formula in formulas]
     _check_contrasts(parsed, contrasts or {})
     needed = list(dict.fromkeys([*(name for f in parsed for name in f.columns), *also_needed]))
-    for name in needed:
-        column(table, name)
+    kept = [column(table, name).name for name in needed]
+    kept = list(
+        dict.fromkeys(
+            [*kept, *identifying_columns(table.columns.drop_duplicates(keep=False)).values()]
+        )
+    )
     dropped: dict[str, int] = {}
     if where is not None:
-        selected = _selected(table, where)
+        selected = meets(table, where).to_numpy()
         dropped[f"not {where}"] = len(table) - int(selected.sum())
-        table = table.loc[selected, needed]
+        table = table.loc[selected, kept]
+    else:
+        table = table[kept]
     nodes = [*(node for f in parsed for node in _nodes(f)), *map(Name, also_needed)]
     rows, missing = complete_rows(Evaluator(table, {}), nodes)
     dropped = {reason: count for reason, count in (dropped | missing).items() if count}
-    index = table.index[rows]
-    if index.empty:
+    used = np.arange(len(table))[rows]
+    if not len(used):
         raise ReadlabError(f"No rows are left to fit: {describe(dropped) or 'the table is empty'}.")
     for formula in parsed:
         encoder = Encoder(formula, contrasts or {})
         response, trials = _response(Evaluator(table, {}), formula.response, rows, family)
-        yield Design(encoder, family, encoder.encode(table, rows), response, trials, index, dropped)
+        predictors = encoder.encode(table, rows)
+        yield Design(encoder, family, predictors, response, trials, table, used, dropped)
 
 
 def as_table(table: object) -> pd.DataFrame:
@@ -198,15 +238,8 @@ def _check_contrasts(formulas: list[Formula], contrasts: Contrasts) -> None:
     nodes = [node for f in formulas for node in _variables(f, f.bars)]
     known = [name for node in nodes for name in [deparse(node), *names_in(node)]]
     for name in contrasts:
-        if name not in known:
+        if plain(name) not in map(plain, known):
             raise unknown("predictor in the formula called", name, known)
-
-
-def _selected(table: pd.DataFrame, where: str) -> np.ndarray:
-    holds = Evaluator(table, {}).value(parse(where))
-    if not isinstance(holds, pd.Series) or not pd.api.types.is_bool_dtype(holds):
-        raise ReadlabError(f"{where!r} is not a condition on rows, such as 'rt > 0'.")
-    return holds.to_numpy(bool, na_value=False)
 
 
 def _complete(factor: Factor, node: Node, rows: Rows) -> Factor:
@@ -220,7 +253,9 @@ def _finite(values: np.ndarray, node: Node, rows: Rows, table: pd.DataFrame) -> 
     if np.isfinite(values).all():
         return values
     bad = ~np.isfinite(values).reshape(len(values), -1).all(axis=1)
-    example = table[names_in(node)].iloc[rows].iloc[bad.argmax()]
+    example = (
+        table[[column(table, name).name for name in names_in(node)]].iloc[rows].iloc[bad.argmax()]
+    )
     shown = " and ".join(f"{name} is {value}" for name, value in example.items())
     advice = "Remove those rows."
     if len(example) == 1 and example.iloc[0] == 0:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from readlab.errors import ReadlabError
-from readlab.stats.formula.syntax import Call, Constant, Name, Node, deparse, names_in, parse
+from readlab.expressions.syntax import Call, Constant, Name, Node, deparse, names_in, parse
 
 MAX_TERMS = 1_000
 
@@ -33,6 +33,10 @@ class Formula:
     fixed: Terms
     bars: tuple[Bar, ...]
     columns: tuple[str, ...]
+
+
+def term_name(term: Term) -> str:
+    return ":".join(map(deparse, term))
 
 
 def columns_of(formula: str) -> list[str]:

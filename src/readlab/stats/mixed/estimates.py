@@ -10,8 +10,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from readlab.errors import ReadlabError
+from readlab.expressions.syntax import deparse
 from readlab.stats.formula.design import Design
-from readlab.stats.formula.syntax import deparse
 from readlab.stats.mixed.basis import Basis
 from readlab.stats.mixed.binomial import BinomialModel
 from readlab.stats.mixed.diagnostics import check_counts, confounded_groups, separation

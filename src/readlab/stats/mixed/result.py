@@ -1,5 +1,6 @@
 """A fitted model, as tidy tables."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,9 @@ import pandas as pd
 from scipy.special import expit, rel_entr, stdtr, stdtrit
 
 from readlab.errors import ReadlabError
+from readlab.expressions.factors import lookalikes
+from readlab.expressions.syntax import deparse
+from readlab.expressions.values import Evaluator
 from readlab.stats.formula.design import (
     Design,
     Predictors,
@@ -15,11 +19,9 @@ from readlab.stats.formula.design import (
     describe,
     predictor_nodes,
 )
-from readlab.stats.formula.factors import lookalikes
-from readlab.stats.formula.syntax import deparse
-from readlab.stats.formula.values import Evaluator
 from readlab.stats.mixed.estimates import Estimates, on_one_thread
 from readlab.stats.mixed.summary import summarise
+from readlab.stats.shortfalls import Shortfall, missing_terms
 
 
 class Fit:
@@ -32,9 +34,14 @@ class Fit:
         criterion: The REML criterion or, if `ml`, the deviance: -2 times `log_likelihood`.
         converged: Whether the estimates were verified to be an optimum.
         singular: Whether that optimum has a variance of 0 or a perfect correlation.
+        missing_terms: What the model lacks for its p values to be trusted; empty if nothing.
+        shortfalls: The same, with the reasons and the fixed terms that each affects.
     """
 
-    def __init__(self, design: Design, solution: Estimates) -> None:
+    def __init__(
+        self, design: Design, solution: Estimates, shortfalls: Sequence[Shortfall] = ()
+    ) -> None:
+        self.shortfalls, self.missing_terms = list(shortfalls), missing_terms(shortfalls)
         self.design, self.solution = design, solution
         self.formula = design.encoder.formula.text
         self.family = design.family
@@ -222,12 +229,12 @@ class Fit:
             )
         if not self.converged:
             notes.append(f"The fit did NOT converge: {self.solution.failure}.")
-        return notes
+        return notes + [shortfall.message for shortfall in self.shortfalls]
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain values for JSON, with None for what is undefined or infinite."""
         scalars = "formula family ml n criterion converged singular aic bic r2_marginal"
-        others = "r2_conditional groups dropped collinear notes"
+        others = "r2_conditional groups dropped collinear missing_terms notes"
         return {name: getattr(self, name) for name in f"{scalars} {others}".split()} | {
             "coefficients": {row.pop("term"): row for row in records(self.coefficients)},
             "variances": records(self.variances),

@@ -1,4 +1,4 @@
-"""The values of a formula's variables. Only the functions listed here can run."""
+"""The values of expressions. Only the functions listed here can run."""
 
 import logging
 from collections.abc import Callable
@@ -11,8 +11,9 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from readlab.errors import ReadlabError, unknown
-from readlab.stats.formula.factors import Factor, Polynomials, as_factor
-from readlab.stats.formula.syntax import Call, Constant, Name, Node, deparse, is_short_logical
+from readlab.expressions.factors import Factor, Polynomials, as_factor
+from readlab.expressions.syntax import Call, Constant, Name, Node, deparse, is_short_logical
+from readlab.io.columns import column_named
 
 MAX_DEGREE = 25
 
@@ -91,6 +92,9 @@ class Evaluator:
             return self._apply(node, self.functions[node.function], self.value, node)
         names = [name for name in [*_ARITHMETIC, *self.functions] if name[0].isalpha()]
         raise unknown("formula function", node.function, names)
+
+    def knows(self, function: str) -> bool:
+        return function in _ARITHMETIC or function in self.functions
 
     def numbers(self, node: Node) -> np.ndarray:
         """The value as floats, with NaN where it is missing."""
@@ -244,9 +248,8 @@ def is_missing(value: Any) -> np.ndarray:
 
 
 def column(table: pd.DataFrame, name: str) -> pd.Series:
-    if name not in table.columns:
-        raise unknown("column", name, table.columns)
-    values = table[name]
+    """The column of this name, in which case and spaces do not count."""
+    values = table[name if name in table.columns else column_named(table.columns, name)]
     if isinstance(values, pd.DataFrame):
         raise ReadlabError(f"The table has several columns called {name!r}.")
     return values

@@ -1,18 +1,12 @@
-"""Categorical variables: their levels, in R's order, and their contrasts."""
+"""Categorical variables: their levels, in R's order, and orthogonal polynomials."""
 
 import unicodedata
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readlab.errors import ReadlabError, unknown
-from readlab.stats.formula.syntax import as_label
-
-Contrasts = Mapping[str, Any]
-"""For each factor: a scheme's name, weights by contrast and level, or a matrix."""
+from readlab.expressions.syntax import as_label
 
 _SIGNS = {sign: rank for rank, sign in enumerate("\t\n _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")}
 
@@ -43,11 +37,11 @@ def as_factor(values: pd.Series) -> Factor:
     """A categorical column keeps its order; numbers sort by size, and text as in a dictionary."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes, ordered = values.cat.codes.to_numpy(np.intp), bool(values.cat.ordered)
-        labels = [_label(value) for value in values.cat.categories.tolist()]
+        labels = [level_name(value) for value in values.cat.categories.tolist()]
         return Factor(codes, labels, ordered).with_levels(list(dict.fromkeys(labels)))
     codes, uniques = pd.factorize(values)
     found = uniques.tolist()
-    labels = [_label(value) for value in found]
+    labels = [level_name(value) for value in found]
     if all(isinstance(value, int | float) for value in found):
         levels = [labels[position] for position in np.argsort(found)]
     else:
@@ -55,7 +49,7 @@ def as_factor(values: pd.Series) -> Factor:
     return Factor(codes, labels).with_levels(list(dict.fromkeys(levels)))
 
 
-def _label(value: object) -> str:
+def level_name(value: object) -> str:
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value)
     # An identifier is the same level whether its column was read as integers or as floats.
@@ -86,53 +80,6 @@ def interact(first: Factor, second: Factor) -> Factor:
     # Escaping keeps "a:b" with "c" apart from "a" with "b:c".
     inner = [level.replace(":", "\\:") for level in second.levels]
     return Factor(codes, [f"{first.levels[p // width]}:{inner[p % width]}" for p in pairs.tolist()])
-
-
-def contrast_matrix(name: str, factor: Factor, scheme: Any) -> tuple[np.ndarray, list[str]]:
-    """The levels × contrasts matrix, and what each contrast adds to the term's name."""
-    count = len(factor.levels)
-    if scheme is None:
-        scheme = "poly" if factor.ordered else "treatment"
-    if not isinstance(scheme, str):
-        return _own_contrasts(name, factor.levels, scheme)
-    numbers = [str(number) for number in range(1, count)]
-    row, column = np.ogrid[:count, 1:count]
-    match scheme.removeprefix("contr."):
-        case "treatment":
-            return np.eye(count)[:, 1:], factor.levels[1:]
-        case "sum":
-            return np.vstack([np.eye(count - 1), -np.ones(count - 1)]), numbers
-        case "helmert":
-            return np.where(row == column, column, -1.0 * (row < column)), numbers
-        case "sdif":
-            steps = [f"{b}-{a}" for a, b in zip(factor.levels, factor.levels[1:], strict=False)]
-            return column / count - (row < column), steps
-        case "poly":
-            scores = np.arange(float(count))
-            degrees = [".L", ".Q", ".C"] + [f"^{number}" for number in numbers[3:]]
-            return Polynomials.over(scores, count - 1)(scores), degrees[: count - 1]
-    raise unknown("contrast scheme", scheme, ["treatment", "sum", "helmert", "sdif", "poly"])
-
-
-def _own_contrasts(name: str, levels: list[str], weights: Any) -> tuple[np.ndarray, list[str]]:
-    by_position = not isinstance(weights, Mapping | pd.Series | pd.DataFrame)
-    if isinstance(weights, Mapping) and all(np.isscalar(w) for w in weights.values()):
-        weights = pd.Series(weights)
-    try:
-        frame = pd.DataFrame(weights).astype(float)
-    except (TypeError, ValueError) as error:
-        raise ReadlabError(f"The contrasts for {name} are not a table of numbers.") from error
-    if not by_position:
-        frame = frame.rename(index=_label)
-        frame = frame[~frame.index.duplicated(keep=False)].reindex(levels)
-    if frame.empty or len(frame) != len(levels) or not np.isfinite(frame.to_numpy()).all():
-        raise ReadlabError(
-            f"Each contrast for {name} needs one weight for each level: {', '.join(levels)}."
-        )
-    if frame.shape[1] >= len(levels):
-        raise ReadlabError(f"{name} has {len(levels)} levels, and needs fewer contrasts than that.")
-    names = frame.columns + 1 if isinstance(frame.columns, pd.RangeIndex) else frame.columns
-    return frame.to_numpy(), [str(name) for name in names]
 
 
 @dataclass(frozen=True)

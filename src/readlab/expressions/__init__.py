@@ -1,0 +1,1 @@
+"""R expressions, read as data and evaluated on a table: for formulas, conditions and columns."""
