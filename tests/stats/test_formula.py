@@ -43,7 +43,7 @@ def test_a_formula_cannot_run_code(term, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("y ~ Cond", "no column 'Cond'. Did you mean 'cond'"),
+        ("y ~ cnd", "no column 'cnd'. Did you mean 'cond'"),
         ("y ~ lg(z)", "Did you mean 'log'"),
         ("y ~ x +", "ends too early"),
         ("y ~ word length", "backticks"),

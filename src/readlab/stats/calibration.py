@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
+from readlab.corpus.conditions import derive
 from readlab.corpus.levels import Unit, at_own_level, units_of
 from readlab.errors import ReadlabError
 from readlab.expressions.syntax import Name, deparse
@@ -26,12 +27,13 @@ from readlab.stats.shortfalls import (
 
 # Fewer texts than this say too little about their variance to be worth a term of their own.
 _ENOUGH_TEXTS = 5
+_RESPONSE = "the response"
 _POSITION = re.compile("position|index")
 
 
 def family_of(table: pd.DataFrame, measure: str) -> str:
-    """ "binomial" for a measure that is true or false, or 0 or 1, and otherwise "gaussian"."""
-    values = column(table, measure).dropna()
+    """Binomial for a measure that is true or false, or 0 or 1, and otherwise Gaussian."""
+    values = _values(table, measure).dropna()
     is_binary = infer_dtype(values) == "boolean" or values.isin([0, 1]).all()
     return "binomial" if is_binary else "gaussian"
 
@@ -70,10 +72,10 @@ def calibrated_formula(
 
     Args:
         table: The rows to fit, with every column, `lagged_controls` included.
-        measure: The response's column. Fit the formula with its `family_of`.
+        measure: A column, or a response such as "log(rt)". Fit with its `family_of`.
         predictors: The columns to test. "a:b" is an interaction.
         controls: The columns to hold constant.
-        log: Whether to take the measure's logarithm. By default, if all its values are above 0.
+        log: Whether to take the measure's logarithm. By default, for a column above 0.
         baseline: Leave out the predictors and their slopes, for a comparison of models.
     """
     controls = [name for name in controls if name not in predictors]
@@ -93,8 +95,17 @@ def calibrated_formula(
     structure = _Structure(rows, units_of(rows))
     random = structure.random_terms(terms, controls, slopes=not baseline)
     fixed = [*map(_quoted, controls), *([] if baseline else map(_term, terms))]
-    response = f"log({_quoted(measure)})" if log else _quoted(measure)
+    response = _quoted(measure) if is_column else measure
+    response = f"log({response})" if log else response
     return f"{response} ~ {' + '.join([*(fixed or ['1']), *random])}"
+
+
+def _has(table: pd.DataFrame, name: str) -> bool:
+    return plain(name) in map(plain, table.columns)
+
+
+def _values(table: pd.DataFrame, measure: str) -> pd.Series:
+    return column(table, measure) if _has(table, measure) else derive(table, measure)
 
 
 def _quoted(name: str) -> str:
@@ -106,7 +117,7 @@ def _term(columns: Iterable[str]) -> str:
 
 
 def _columns_in(table: pd.DataFrame, term: str) -> tuple[str, ...]:
-    return (term,) if plain(term) in map(plain, table.columns) else tuple(term.split(":"))
+    return (term,) if _has(table, term) else tuple(term.split(":"))
 
 
 def _of_words(table: pd.DataFrame, names: list[str]) -> list[str]:
@@ -145,7 +156,8 @@ class _Structure:
                 continue  # The slopes by item already give each version an effect of its own.
             varying = {"reader": terms if slopes else [], "item": by_item}.get(unit.level, [])
             random += self._by(unit, varying)
-        return random + self._by_word_type(terms)
+        of_words = [term for term in terms if all(unit.level == "word" for unit in shared[term])]
+        return random + self._by_word_type(of_words)
 
     def _codes(self, columns: Iterable[str]) -> np.ndarray:
         return np.column_stack([pd.factorize(self.rows[name])[0] for name in columns])
@@ -178,10 +190,8 @@ class _Structure:
         """An intercept, with slopes for those terms whose every column varies within the unit."""
         terms = [t for t in terms if not any(unit.shares(self._codes([name])) for name in t)]
         factors = [term for term in terms if not all(map(self._is_number, term))]
-        cells = (
-            len(np.unique(self._codes({n for t in factors for n in t}), axis=0)) if factors else 0
-        )
-        if cells * unit.count >= len(self.rows):
+        names = list({name for term in factors for name in term})
+        if names and len(self.rows[names].drop_duplicates()) * unit.count >= len(self.rows):
             # With one row for each member and cell, the highest term's slope is the residual.
             terms = [t for t in terms if t not in factors or len(t) < max(map(len, factors))]
             factors = [term for term in factors if term in terms]
