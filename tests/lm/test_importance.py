@@ -9,7 +9,7 @@ import transformers
 
 import readlab
 from readlab.errors import ReadlabError
-from readlab.lm import batching, layers, saliency, shortcuts
+from readlab.lm import batching, layers, one_position, saliency
 from readlab.lm.alignment import encode
 from readlab.lm.loading import load_language_model
 from tests.lm.conftest import SIZES
@@ -99,8 +99,15 @@ def test_each_variant_equals_plain_autograd(tiny, variant):
 
 
 def test_the_last_layer_runs_on_one_position_but_for_its_keys_and_values(tiny):
-    narrow = shortcuts.OnePosition(load_language_model(tiny["bert"]).network)._narrow
-    assert narrow == {7, 10, 11, 12}
+    shortcut = one_position.OnePosition(load_language_model(tiny["bert"]).network)
+    names = {layer: name for name, layer in shortcut._network.named_modules()}
+    narrow = {names[layer].removeprefix("bert.encoder.layer.1.") for layer, _ in shortcut._narrow}
+    assert narrow == {
+        "attention.self.query",
+        "attention.output.dense",
+        "intermediate.dense",
+        "output.dense",
+    }
 
 
 def test_bfloat16_stays_near_float32(tiny):

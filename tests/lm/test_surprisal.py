@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import readlab
 from readlab.errors import ReadlabError
-from readlab.lm import batching, layers, shortcuts
+from readlab.lm import batching, layers, prefixes
 from readlab.lm.loading import load_language_model
 from readlab.lm.vocabulary import Vocabulary
 
@@ -97,7 +97,7 @@ def gpt2(causal):
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_each_design_equals_a_plain_loop(causal, design, monkeypatch):
-    monkeypatch.setattr(shortcuts, "MOST_LOGITS", 3000)
+    monkeypatch.setattr(prefixes, "MOST_LOGITS", 3000)
     folder = causal(design=design, sizes=DESIGNS[design])
     assert_close(values(SENTENCES, folder), np.vstack([plain_loop(folder, s) for s in SENTENCES]))
 

@@ -8,6 +8,10 @@ from typing import Any
 import torch
 import transformers
 
+# Importing this leaves a reference to the importing function's variables in a circle. If that were
+# left to the first load, its model would stay in memory.
+import transformers.modeling_utils
+
 from readlab.errors import ReadlabError
 from readlab.lm.revision import exact_revision, is_masked
 from readlab.lm.tokenizer import load_tokenizer

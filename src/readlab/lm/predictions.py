@@ -15,7 +15,7 @@ from torch import Tensor
 
 from readlab.lm.alignment import Encoded
 from readlab.lm.batching import equal_length_batches, prefix_batches, progress
-from readlab.lm.checking import checked_shortcut, trial_ids
+from readlab.lm.checking import SURPRISAL, checked_shortcut, trial_ids
 from readlab.lm.loading import LanguageModel
 from readlab.lm.one_position import OnePosition
 from readlab.lm.plain import AtEveryPosition, AtPosition
@@ -35,11 +35,6 @@ def first_slots(texts: list[Encoded]) -> np.ndarray:
     return np.cumsum([0, *(len(text.own) + 1 for text in texts)])
 
 
-def _centred(logits: Tensor) -> Tensor:
-    """Each row less its mean, which has no effect on the probabilities."""
-    return logits.float() - logits.float().mean(-1, keepdim=True)
-
-
 class LeftToRight:
     """Predicts each token from those before it. Each window starts with the start token."""
 
@@ -52,10 +47,10 @@ class LeftToRight:
             inputs = [ids, np.append(ids[:2], ids[-2:])]
             found = {}
             for logits, rows, positions in logits_of(inputs, np.ones(len(ids) + 4, dtype=bool)):
-                found.update(zip(positions, _centred(logits[rows]), strict=True))
+                found.update(zip(positions, logits[rows], strict=True))
             return torch.stack([found[position] for position in sorted(found)])
 
-        self._logits = checked_shortcut(model, EachPrefixOnce, AtEveryPosition, trial, "surprisal")
+        self._logits = checked_shortcut(model, EachPrefixOnce, AtEveryPosition, trial, SURPRISAL)
 
     def of(self, texts: list[Encoded]) -> Iterator[Predictions]:
         windows = [
@@ -104,9 +99,9 @@ class Masked:
         ids[[0, 1], read] = model.tokenizer.mask_token_id
 
         def trial(logits_of: AtPosition) -> Tensor:
-            return _centred(logits_of(ids, read))
+            return logits_of(ids, read)
 
-        self._logits = checked_shortcut(model, OnePosition, AtPosition, trial, "surprisal")
+        self._logits = checked_shortcut(model, OnePosition, AtPosition, trial, SURPRISAL)
 
     def of(self, texts: list[Encoded]) -> Iterator[Predictions]:
         network, firsts = self._model.network, first_slots(texts)

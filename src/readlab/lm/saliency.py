@@ -9,7 +9,7 @@ from torch import Tensor
 
 from readlab.lm.alignment import Encoded
 from readlab.lm.batching import equal_length_batches, progress
-from readlab.lm.checking import checked_shortcut, trial_ids
+from readlab.lm.checking import SALIENCY, checked_shortcut, trial_ids
 from readlab.lm.loading import LanguageModel
 from readlab.lm.one_position import OnePosition
 from readlab.lm.plain import AtPosition
@@ -26,7 +26,7 @@ class Saliency:
     def __init__(self, model: LanguageModel, method: Method) -> None:
         self._model, self._method = model, method
         self._embeddings = model.network.get_input_embeddings()
-        self._logits = checked_shortcut(model, OnePosition, AtPosition, self._trial, "saliency")
+        self._logits = checked_shortcut(model, OnePosition, AtPosition, self._trial, SALIENCY)
 
     def of(self, sentences: list[Encoded]) -> Iterator[tuple[int, np.ndarray]]:
         """Each sentence's position in the list and its tokens' scores, as soon as it is done."""
