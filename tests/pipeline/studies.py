@@ -107,7 +107,7 @@ def small_study(folder, parser=False, **more):
 
 
 def client_of(folder):
-    return store.MlflowClient(f"sqlite:///{folder / 'mlflow.db'}")
+    return store.MlflowClient(store.database_uri(folder / "mlflow.db"))
 
 
 def runs_by_name(client):
@@ -117,6 +117,11 @@ def runs_by_name(client):
     assert len(named) == len(runs)
     assert {each.info.status for each in runs} <= {"FINISHED"}
     return named
+
+
+def listed(run):
+    """The metrics for which MLflow's tables show a number."""
+    return {name: value for name, value in run.data.metrics.items() if not np.isnan(value)}
 
 
 def results(folder):

@@ -1,16 +1,18 @@
 """Logging to a real store, with made-up results."""
 
+import math
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
 
 from readlab.errors import ReadlabError
-from readlab.pipeline.tracking import comparison, logger
+from readlab.pipeline.tracking import comparison, logger, lookup
 from readlab.pipeline.tracking.runs import Run
-from readlab.pipeline.tracking.store import DIGEST, MlflowClient, opened
-from tests.pipeline.studies import client_of, free_port, runs_by_name
+from readlab.pipeline.tracking.store import DIGEST, PARENT, MlflowClient, opened
+from tests.pipeline.studies import client_of, free_port, listed, runs_by_name
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +86,40 @@ def test_a_run_that_was_cut_short_never_looks_finished_and_is_replaced(
     assert {each.info.run_name for each in finished} == {"p, k=1", *["p"] * bool(earlier)}
     assert log(root, {1: 80.0, 2: 81.0}) == {"p", "p, k=1", "p, k=2"}
     curve = client.get_metric_history(runs_by_name(client)["p"].info.run_id, "uas")
-    assert sorted((point.step, point.value) for point in curve) == [(1, 80.0), (2, 81.0)]
+    assert {(x.step, x.value) for x in curve if not math.isnan(x.value)} == {(1, 80.0), (2, 81.0)}
+
+
+@pytest.mark.parametrize("batches", [[[1, 10, 25]], [[10], [1, 25]], [[25, 10], [10, 1]]])
+def test_a_parent_lists_no_value_of_a_width_without_naming_it(root, batches):
+    scores = {1: 80.0, 10: 85.0, 25: 83.0}
+    for widths in (batches[0], batches[0] + batches[-1]):
+        log(root, {k: scores[k] for k in widths}, figures={"withheld": 7})
+        runs = runs_by_name(client := client_of(root))
+        assert listed(runs["p"]) == {"withheld": 7, "uas at k 10": 85.0}
+    assert {k: listed(runs[f"p, k={k}"])["uas"] for k in scores} == scores
+    points = client.get_metric_history(runs["p"].info.run_id, "uas")
+    line = [(x.step, x.value) for x in sorted(points, key=lambda x: (x.step, x.timestamp))]
+    # A chart joins neighbouring points, unless one is a NaN.
+    assert {((1, 80.0), (10, 85.0)), ((10, 85.0), (25, 83.0))} <= set(pairwise(line))
+    (column,) = comparison.read_columns([], None, [25], [], every_k=False)
+    assert column.figures == {"uas": 83.0, "withheld": 7}
+
+
+@pytest.mark.parametrize("curve", ["uas", "by_k/uas"])
+def test_parents_of_earlier_releases_stop_listing_their_largest_width(root, curve):
+    client = client_of(root)
+    experiment = client.create_experiment("test", (root / "mlruns").as_uri())
+    parent = client.create_run(experiment, tags={DIGEST: "0"}, run_name="old").info.run_id
+    for k, score in {10: 85.0, 25: 83.0}.items():
+        tags = {DIGEST: str(k), PARENT: parent, "k": str(k)}
+        child = client.create_run(experiment, tags=tags, run_name=f"old {k}").info.run_id
+        client.log_metric(child, "uas", score)
+        client.log_metric(parent, curve, score, step=k)
+        client.set_terminated(child)
+    client.set_terminated(parent)
+    log(root, {})
+    assert listed(client.get_run(parent)) == {"uas at k 10": 85.0}
+    assert {85.0, 83.0} < {point.value for point in client.get_metric_history(parent, curve)}
 
 
 def test_what_two_people_logged_at_once_is_kept_once(root, monkeypatch):
@@ -112,6 +147,22 @@ def test_a_moved_or_partly_deleted_store_has_each_result_once_with_its_artifacts
         runs_by_name(client)["p"].info.run_id, "c/t.csv", str(tmp_path)
     )
     assert Path(path).read_text() == "word\n007\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["why's it slow? v2", "a%41 %25 #1", "Étude; 'a', \"b\" {c} [d]&e=f"]
+)
+def test_the_store_and_its_artifacts_stay_in_a_folder_of_any_name(root, tmp_path, name):
+    folder = tmp_path / "alone" / name
+    folder.mkdir(parents=True)
+    if "?" not in name:
+        # Making a store is slow, so it is done for one name only.
+        shutil.copyfile(root / "mlflow.db", folder / "mlflow.db")
+    log(folder, {})
+    assert list(folder.parent.iterdir()) == [folder]
+    assert len(list(folder.glob("mlruns/*/artifacts/c/t.csv"))) == 1
+    client = client_of(folder)
+    assert lookup.all_figures(client, runs_by_name(client)["p"]) == {}
 
 
 def test_runs_of_the_last_release_and_of_the_user_are_left_alone(root):

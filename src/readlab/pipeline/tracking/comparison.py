@@ -9,6 +9,7 @@ import pandas as pd
 from readlab.errors import ReadlabError, unknown
 from readlab.pipeline.project import read_params
 from readlab.pipeline.tracking import lookup, store
+from readlab.pipeline.tracking.curves import own_metrics
 from readlab.pipeline.tracking.headlines import headlines, number
 from readlab.pipeline.tracking.store import PARENT, Run
 from readlab.report.widths import main_width
@@ -65,10 +66,7 @@ def read_columns(
         def figures(run: Run) -> dict[str, float]:
             if patterns:
                 return lookup.all_figures(client, run)
-            # A parent's metrics include its children's, as curves.
-            curves = {n for c in lookup.children(runs, run).values() for n in c.data.metrics}
-            own = {n: x for n, x in run.data.metrics.items() if n not in curves}
-            return headlines({n: x for n, x in own.items() if not n.startswith("by_k/")})
+            return headlines(own_metrics(run, lookup.children(runs, run)))
 
         columns = []
         for run in shown.values():

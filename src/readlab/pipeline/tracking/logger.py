@@ -17,6 +17,7 @@ from mlflow.entities import Dataset, DatasetInput, Metric, Param
 from mlflow.entities import Run as Logged
 
 from readlab.pipeline.project import PARAMS
+from readlab.pipeline.tracking.curves import NOTE, add_to_curves, end_old_curves
 from readlab.pipeline.tracking.headlines import headlines, not_converged
 from readlab.pipeline.tracking.provenance import RECIPE, code_version, recipe
 from readlab.pipeline.tracking.run_names import differences, full_name
@@ -30,6 +31,7 @@ _FAILURE = "MLflow did not take the runs. The results are kept, and running agai
 _PATIENCE_MS = 10 * 60 * 1000
 # MLflow's limits: on a parameter's length, and on the list of a run's tables, which is a tag.
 _LONGEST_PARAM, _MOST_TABLES = 6000, 60
+_CURVES_ENDED = "curves_end_in_nan"
 
 
 def log_runs(root: Path, experiment: str, runs: list[Run], provenance: dict[str, str]) -> None:
@@ -51,6 +53,10 @@ class _Experiment:
         self.id = found.experiment_id if found else client.create_experiment(name, artifacts)
         if found and found.lifecycle_stage == "deleted":
             client.restore_experiment(self.id)
+        # Someone who pulls an upgraded project has their own old runs, and runs no upgrade.
+        if not found or _CURVES_ENDED not in found.tags:
+            end_old_curves(client, name)
+            client.set_experiment_tag(self.id, _CURVES_ENDED, "true")
         newest = _now() - (0 if artifacts else _PATIENCE_MS)
         for run in self._search("attributes.status != 'FINISHED'"):
             if DIGEST in run.data.tags and (
@@ -63,20 +69,21 @@ class _Experiment:
         digests = {k: child.digest() for k, child in run.children.items()}
         # An earlier parent takes further widths, unless it has another result for one of ours.
         agreeing = [
-            (parent, {k: there[k] for k in digests.keys() & there.keys()})
+            (parent, there)
             for parent, there in self._deduplicate(run)
             if all(there[k].data.tags[DIGEST] == digests[k] for k in digests.keys() & there.keys())
         ]
         if agreeing:
             # The latest of those that have the most of our results.
-            parent, shared = max(reversed(agreeing), key=lambda each: len(each[1]))
-            for part, logged in [(run, parent), *((run.children[k], shared[k]) for k in shared)]:
+            parent, there = max(reversed(agreeing), key=lambda x: len(digests.keys() & x[1].keys()))
+            shared = digests.keys() & there.keys()
+            for part, logged in [(run, parent), *((run.children[k], there[k]) for k in shared)]:
                 if not self.client.list_artifacts(logged.info.run_id):
                     self._log_artifacts(logged.info.run_id, part)
-            self._add_children(parent, run, sorted(digests.keys() - shared))
+            self._add_children(parent, run, there)
             return len(digests) - len(shared)
         with self._running(run, self._name(run), None, {}) as parent:
-            self._add_children(parent, run, sorted(digests))
+            self._add_children(parent, run, {})
         # A teammate may have logged the same at the same moment.
         self._deduplicate(run)
         return 1 + len(digests)
@@ -100,16 +107,17 @@ class _Experiment:
                 seen.append(digests)
         return kept
 
-    def _add_children(self, parent: Logged, run: Run, widths: list[int]) -> None:
+    def _add_children(self, parent: Logged, run: Run, there: dict[int, Logged]) -> None:
         name = parent.info.run_name.removesuffix(" (simulated)")
-        for k in widths:
+        for k in sorted(run.children.keys() - there.keys()):
             # Deleting a parent in MLflow can leave its children.
             for twin in self._finished(DIGEST, run.children[k].digest()):
                 if not self._search(f"attributes.run_id = '{twin.data.tags.get(PARENT)}'"):
                     self._delete(twin)
             tags = {PARENT: parent.info.run_id, "k": str(k)}
             with self._running(run.children[k], [name], k, tags):
-                self._log_metrics(parent, run.children[k], k)
+                metrics = headlines(run.children[k].figures)
+                add_to_curves(self.client, parent, k, metrics, run.children, there)
 
     def _name(self, run: Run) -> list[str]:
         """The parts of its name: its model, and how it differs from that model's first run."""
@@ -136,16 +144,14 @@ class _Experiment:
         if failed := not_converged(run.figures):
             tags["not_converged"] = ", ".join(failed)
         if run.children:
-            tags["mlflow.note.content"] = (
-                "A sweep over the beam width. Its charts have k as their step, and its lists of "
-                "metrics show the largest k. Each k is a child run."
-            )
+            tags |= NOTE
         title = full_name(name, run.simulated, k)
         logged = self.client.create_run(self.id, tags=tags, run_name=title)
         run_id = logged.info.run_id
         try:
             self.client.log_batch(run_id, params=[Param(*each) for each in _params(run).items()])
-            self._log_metrics(logged, run, k)
+            metrics = headlines(run.figures).items()
+            self.client.log_batch(run_id, [Metric(*each, _now(), 0) for each in metrics])
             self.client.log_inputs(run_id, [_dataset(c, *x) for c, x in run.corpora.items()])
             self._log_artifacts(run_id, run)
             yield logged
@@ -155,12 +161,6 @@ class _Experiment:
                 self.client.set_terminated(run_id, "FAILED")
             raise
         self.client.set_terminated(run_id)
-
-    def _log_metrics(self, target: Logged, run: Run, k: int | None) -> None:
-        # With a fixed time, a point that is logged again is the same point.
-        when, figures = target.info.start_time, headlines(run.figures)
-        metrics = [Metric(name, value, when, k or 0) for name, value in figures.items()]
-        self.client.log_batch(target.info.run_id, metrics)
 
     def _log_artifacts(self, run_id: str, run: Run) -> None:
         for path, text in run.tables.items():

@@ -40,7 +40,7 @@ def matching(runs: list[Run], wanted: str) -> list[Run]:
 
 def children(runs: list[Run], parent: Run) -> dict[int, Run]:
     below = [run for run in runs if run.data.tags.get(PARENT) == parent.info.run_id]
-    return {int(run.data.tags["k"]): run for run in below}
+    return {int(run.data.tags["k"]): run for run in below if "k" in run.data.tags}
 
 
 def parent_of(runs: list[Run], child: Run) -> Run | None:

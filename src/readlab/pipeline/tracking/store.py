@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import chdir, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 # MLflow reads these as it is imported. Its own retries would wait minutes for a dead server.
@@ -19,6 +19,7 @@ from mlflow import MlflowClient as MlflowClient
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from requests import RequestException
+from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from readlab.errors import ReadlabError
@@ -50,7 +51,7 @@ def opened(root: Path, failure: str, create: bool = False) -> Iterator[MlflowCli
         with FileLock(root / "mlflow.db.lock"):
             if not shared:
                 _prepare(database)
-            yield MlflowClient(shared or _uri(database))
+            yield MlflowClient(shared or database_uri(database))
     except (MlflowException, RequestException, SQLAlchemyError, sqlite3.Error) as error:
         raise ReadlabError(f"{failure} {_cause(error, shared or '')}") from None
 
@@ -66,16 +67,29 @@ def search(client: MlflowClient, experiments: list[str], condition: str = "") ->
             return sorted(runs, key=lambda run: (run.info.start_time, run.info.run_id))
 
 
-def _uri(database: Path) -> str:
-    return f"sqlite:///{database}"
+def database_uri(database: Path) -> str:
+    # In an address, the ? or % of a folder's name must be escaped.
+    return URL.create("sqlite", database=str(database)).render_as_string()
 
 
 def _prepare(database: Path) -> None:
     if not database.exists():
+        from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
         # MLflow cannot open a store whose making was cut short.
-        with chdir(database.parent), atomic(database) as partial:
-            MlflowClient(_uri(partial))
-    # MLflow keeps the artifacts' places as absolute paths, and has no call to change them.
+        with atomic(database) as partial:
+            # A client would put the folder's plain path into SQL, where an apostrophe breaks it.
+            SqlAlchemyStore(database_uri(partial), (database.parent / "mlruns").as_uri())
+    _follow_move(database)
+
+
+def _follow_move(database: Path) -> None:
+    """Point the runs at the mlruns/ beside the database, in case the project was moved or copied.
+
+    This needs SQL. MLflow makes the place of a run's artifacts absolute when it creates the run,
+    and neither its client nor `mlflow db` can change it. Logging the runs again would change their
+    ids, which people cite.
+    """
     here = (database.parent / "mlruns").as_uri()
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
         moved = "artifact_location LIKE 'file:%/mlruns' AND artifact_location != :here"
