@@ -1,6 +1,5 @@
 """Commands for a project's runs: comparing them, making one again, and making many."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -31,11 +30,12 @@ def compare(
     Example:
       readlab compare 'parser paper*' 'parser simple' -k 3 -k 10
     """
+    from readlab.io.tables import csv_text
     from readlab.pipeline.tracking import comparison
 
     columns = comparison.read_columns(runs or [], experiment, k or [], metric or [], every_k=csv)
     if csv:
-        comparison.as_table(columns).to_csv(sys.stdout, index=False, lineterminator="\n")
+        print(csv_text(comparison.as_table(columns)), end="")
     else:
         print(comparison.as_text(columns, everything=bool(runs)))
     if warning := comparison.data_warning(columns):
@@ -63,13 +63,16 @@ def sweep(
     overrides: Annotated[
         list[str], Argument(help="Hydra's overrides. Commas part the values to sweep over.")
     ],
+    jobs: Annotated[
+        int, Option("--jobs", "-j", min=1, help="How many run at once on this machine.")
+    ] = 1,
 ) -> None:
-    """Run and log every combination of settings: one by one, on Ray or on Slurm.
+    """Run and log every combination of settings: on this machine, on Slurm or on Ray.
 
     \b
     Example:
-      readlab sweep beam.unit=bits,nats 'beam.k=[3],[10]' hydra/launcher=ray
+      readlab sweep beam.unit=bits,nats 'beam.k=[3],[10]' --jobs 2
     """
     from readlab.pipeline.sweep.grid import sweep
 
-    sweep(overrides)
+    sweep(overrides, jobs)

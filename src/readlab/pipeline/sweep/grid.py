@@ -1,4 +1,4 @@
-"""A grid of configurations, run by one of Hydra's launchers.
+"""A grid of configurations, run on this machine or on a cluster.
 
 Each job is `dvc repro` in a working copy. The copies share DVC's cache, so what one job has
 computed, a later one finds there.
@@ -7,6 +7,7 @@ computed, a later one finds there.
 import json
 import logging
 import shutil
+from collections.abc import Iterator
 from contextlib import chdir
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,7 @@ from itertools import islice, product
 from math import prod
 from pathlib import Path
 from tempfile import mkdtemp
+from threading import Lock
 from typing import Any
 
 import yaml
@@ -24,13 +26,15 @@ from hydra.errors import HydraException
 from readlab.errors import ReadlabError
 from readlab.pipeline.config.composition import composed
 from readlab.pipeline.project import DATA, created
-from readlab.pipeline.sweep.launchers import check_installed, launch
-from readlab.pipeline.sweep.working_copy import make_copy, repro
+from readlab.pipeline.sweep.launchers import Launcher, choose_launcher
+from readlab.pipeline.sweep.working_copy import make_copy, repro, repro_copy
 from readlab.pipeline.tracking.provenance import provenance, recipe
 
 log = logging.getLogger(__name__)
 
 MOST_POINTS = 10_000
+# DVC's library changes the umask as it opens a project, so two threads must not use it at once.
+_ONE_COPY_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,23 @@ class Job:
     def log(self) -> Path:
         return self.folder.with_suffix(".log")
 
+    def __call__(self) -> Path | None:
+        """The copy that holds the results, or None if the pipeline failed."""
+        # When a killed job starts again, the DVC of its first attempt may still be writing.
+        copy = Path(mkdtemp(dir=created(self.folder / "attempt").parent))
+        with self.log.open("ab") as output:
+            with _ONE_COPY_AT_A_TIME:
+                make_copy(self.root, self.recipe, self.params, copy)
+            succeeded = repro_copy(copy, *self.targets, output=output)
+        shutil.rmtree(copy / DATA)
+        return copy if succeeded else None
 
-def sweep(overrides: list[str]) -> None:
+
+def sweep(overrides: list[str], at_once: int = 1) -> None:
     """Run and log every combination of `overrides`. Those of `hydra` set up the launcher."""
-    launcher = [o for o in overrides if o.lstrip("+~").startswith(("hydra/", "hydra."))]
-    points = _points([o for o in overrides if o not in launcher])
-    check_installed(launcher)
+    hydras = [o for o in overrides if o.lstrip("+~").startswith(("hydra/", "hydra."))]
+    points = _points([o for o in overrides if o not in hydras])
+    launcher = choose_launcher(hydras, at_once)
     root = Path.cwd()
     if not repro(root, "--quiet", "data.dvc"):
         raise ReadlabError("DVC could not record the version of data/.")
@@ -65,20 +80,29 @@ def sweep(overrides: list[str]) -> None:
     first = [job(p, scratch / f"model-{i}", [t]) for i, (p, t) in enumerate(costly.values())]
     rest = [job(p, scratch / f"point-{i}", ["report"]) for i, p in enumerate(points.values())]
     log.info("Jobs: %d for models, %d for configurations. Logs: %s", len(first), len(rest), scratch)
+    # A model whose job fails here is tried again by each configuration that needs it.
+    for _ in _copies(launcher, first, scratch / "models"):
+        pass
     failed = []
-    for name, jobs in {"models": first, "points": rest}.items():
-        succeeded = launch(_run, jobs, launcher, scratch / name)
-        failed += [each for each, done in zip(jobs, succeeded, strict=True) if not done]
-
-    # One process logs, since SQLite is not safe on a cluster's shared disk.
-    for label, each in zip(points, rest, strict=True):
-        if each not in failed:
-            _track(each, origin | {"sweep": label})
-    for each in [*first, *rest]:
-        shutil.rmtree(each.folder, ignore_errors=True)
+    copies = _copies(launcher, rest, scratch / "points")
+    for label, each, copy in zip(points, rest, copies, strict=True):
+        if copy:
+            # This process does the logging, since SQLite is not safe on a cluster's shared disk.
+            _track(copy, root, origin | {"sweep": label})
+        else:
+            failed += [label, f"  {each.log}"]
     if failed:
-        logs = [str(each.log) for each in failed]
-        raise ReadlabError("\n  ".join(["These jobs failed, and the others are logged:", *logs]))
+        raise ReadlabError("\n  ".join(["These failed, and the others are logged:", *failed]))
+
+
+def _copies(launcher: Launcher, jobs: list[Job], folder: Path) -> Iterator[Path | None]:
+    """Each job's working copy, or None if it failed. It is deleted when the next is asked for."""
+    for job, outcome in zip(jobs, launcher.run(jobs, folder), strict=True):
+        if isinstance(outcome, Exception):
+            with job.log.open("a", encoding="utf-8") as output:
+                print(f"The job was killed or could not run: {outcome}", file=output)
+        yield outcome if isinstance(outcome, Path) else None
+        shutil.rmtree(job.folder, ignore_errors=True)
 
 
 def _points(overrides: list[str]) -> dict[str, dict[str, Any]]:
@@ -115,18 +139,8 @@ def _costly(params: dict[str, Any]) -> dict[str, str]:
     return {json.dumps(stage, sort_keys=True): stage[0] for stage in stages}
 
 
-def _run(job: Job) -> bool:
-    # A job that was preempted starts again.
-    shutil.rmtree(job.folder, ignore_errors=True)
-    with job.log.open("ab") as output:
-        make_copy(job.root, job.recipe, job.params, job.folder)
-        succeeded = repro(job.folder, *job.targets, output=output)
-    shutil.rmtree(job.folder / DATA)
-    return succeeded
-
-
-def _track(job: Job, origin: dict[str, str]) -> None:
+def _track(copy: Path, root: Path, origin: dict[str, str]) -> None:
     from readlab.pipeline.stages.track import track
 
-    with chdir(job.folder):
-        track(job.root, origin)
+    with chdir(copy):
+        track(root, origin)

@@ -12,11 +12,12 @@ import yaml
 
 from readlab.errors import ReadlabError
 from readlab.pipeline.project import PARAMS, read_params, revision_file
-from readlab.pipeline.sweep.working_copy import make_copy, repro
+from readlab.pipeline.sweep.working_copy import make_copy, repro_copy
 from readlab.pipeline.tracking import lookup, store
 from readlab.pipeline.tracking.provenance import RECIPE, code_version
 from readlab.pipeline.tracking.runs import collect_runs, with_report
 from readlab.pipeline.tracking.store import DIGEST, Run
+from readlab.pipeline.usable import require_usable_path
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ def reproduce(name: str, folder: Path) -> str:
     root, folder = store.project_root(), folder.resolve()
     if os.path.lexists(folder):
         raise ReadlabError(f"{folder} exists, and nothing is overwritten. Choose a new folder.")
+    require_usable_path(folder)
     read_params()
     with TemporaryDirectory() as scratch:
         with store.opened(root, "MLflow did not give the run.") as client:
@@ -47,7 +49,7 @@ def reproduce(name: str, folder: Path) -> str:
     origin += " with edits." if tags["git_dirty"] == "true" else "."
     log.info("%s", origin)
     is_report = tags["family"] == "report"
-    if not repro(folder, "--no-run-cache", "summarise", *["report"] * is_report):
+    if not repro_copy(folder, "--no-run-cache", "summarise", *["report"] * is_report):
         raise ReadlabError(f"The pipeline failed in {folder}. {origin}")
     with chdir(folder):
         found = collect_runs(params)

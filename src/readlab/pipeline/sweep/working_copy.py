@@ -15,6 +15,8 @@ from readlab.errors import ReadlabError
 from readlab.pipeline.project import CONF, PARAMS
 
 _IGNORED = Path(__file__).parents[1] / "template/gitignore.txt"
+# DVC would otherwise leave its index of every copy in a folder of the whole machine.
+_SITE_CACHE = ".dvc/tmp/site"
 
 
 def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) -> None:
@@ -32,23 +34,29 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
         path.write_text(yaml.safe_dump(params, sort_keys=False, allow_unicode=True), "utf-8")
     subprocess.run(["git", "init", "--quiet", "--initial-branch=main", str(folder)], check=True)
     (folder / ".dvc").mkdir()
-    (folder / ".dvc/.gitignore").write_text("/config.local\n/tmp\n")
+    (folder / ".dvc/.gitignore").write_text("/config.local\n/tmp\n/cache\n")
     shutil.copyfile(_IGNORED.with_name("dvc-config.ini"), folder / ".dvc/config")
-    with Repo(str(folder)) as copy, copy.config.edit("local") as local:
-        local["cache"]["dir"] = cache
-        local["core"]["site_cache_dir"] = str(folder / ".dvc/tmp/site")
+    # A link takes any path, whereas DVC cannot write one with an accent into its configuration.
+    (folder / ".dvc/cache").symlink_to(cache, target_is_directory=True)
+    remotes["core"]["site_cache_dir"] = str(folder / _SITE_CACHE)
     with Repo(str(folder), config=remotes) as copy:
         _bring_data(copy, str(folder / "data.dvc"))
 
 
-def repro(folder: Path, *arguments: str, output: IO[bytes] | None = None) -> bool:
-    """Whether `dvc repro` succeeds in `folder`."""
+def repro_copy(folder: Path, *arguments: str, output: IO[bytes] | None = None) -> bool:
+    """Whether `dvc repro` succeeds in a working copy."""
+    return repro(folder, *arguments, output=output, DVC_SITE_CACHE_DIR=str(folder / _SITE_CACHE))
+
+
+def repro(folder: Path, *arguments: str, output: IO[bytes] | None = None, **variables: str) -> bool:
+    """Whether `dvc repro` succeeds in `folder`, with these environment `variables`."""
     # A cluster's worker has this Python, but its environment may not be activated.
     ours, path = str(Path(sys.executable).parent), os.get_exec_path()
+    variables["PATH"] = os.pathsep.join(path if ours in path else [ours, *path])
     done = subprocess.run(
         ["dvc", "repro", *arguments],
         cwd=folder,
-        env=os.environ | {"PATH": os.pathsep.join(path if ours in path else [ours, *path])},
+        env=os.environ | variables,
         stdout=output or sys.__stderr__,
         stderr=subprocess.STDOUT,
     )
