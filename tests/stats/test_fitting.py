@@ -178,3 +178,36 @@ def test_the_summary_shows_what_lmertests_does():
     assert [float(cell) for cell in effect[1:6]] == approx(
         fit.coefficients.loc[1, ["estimate", "se", "df", "statistic", "p"]].tolist(), rel=0.005
     )
+
+
+@pytest.mark.parametrize("random_part", ["", "+ (1 | reader)", "+ (x | reader) + (1 | item)"])
+@pytest.mark.parametrize("ties", [False, True], ids=["complete", "quasi-complete"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_number_that_sorts_the_outcomes_is_separation(random_part, ties, seed):
+    table = experiment(seed, repeats=1 + 2 * seed)
+    table["x"] = table.x.round() if ties else table.x
+    table["b"] = (table.x > 0) | ((table.x == 0) & (table.skip == 1))
+    fit = readlab.fit(table, f"b ~ x {random_part}", family="binomial")
+    assert not fit.converged and "x (separation)" in fit.summary()
+    json.dumps(fit.to_dict(), allow_nan=False)
+
+
+def test_one_exception_ends_a_separation():
+    table = TABLE.assign(b=(TABLE.x > 0) != (TABLE.x.rank() == len(TABLE) // 3))
+    assert readlab.fit(table, "b ~ x + (1 | reader)", family="binomial").converged
+
+
+def test_groups_that_sort_the_outcomes_are_separation():
+    table = TABLE.assign(b=TABLE.x > (TABLE.reader - 6) / 4)
+    assert not readlab.fit(table, "b ~ x + (1 | reader)", family="binomial").converged
+
+
+def test_case_does_not_count_in_a_columns_name():
+    shouting = TABLE.rename(columns=str.upper)
+    formula = "log(rt) ~ cond + x + (1 | reader)"
+    fit = readlab.fit(shouting, formula, where="z < 4", contrasts={"Cond": "sum"})
+    same = readlab.fit(TABLE, formula, where="z < 4", contrasts={"cond": "sum"})
+    assert fit.estimates.to_dict() == same.estimates.to_dict()
+    assert fit.predict(TABLE).equals(same.predict(shouting))
+    with pytest.raises(ReadlabError, match=r"as where .* is -"):
+        readlab.fit(shouting, "log(x) ~ z")

@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 
 import readlab
 from readlab.stats.formula.design import build_designs
-from readlab.stats.mixed import cholesky, optimise, sparse_cholesky
+from readlab.stats.mixed import cholesky, layout, optimise, sparse_cholesky
 from readlab.stats.mixed.binomial import BinomialModel
 from readlab.stats.mixed.covariance import Point
 from readlab.stats.mixed.estimates import Solver
@@ -96,8 +96,8 @@ def test_the_sparse_path_gives_the_same_fit(monkeypatch, response):
     table = experiment(3, repeats=5)
     formula = f"{response[0]} ~ x + (1 | word) + (x | item) + (1 | reader)"
     expected = readlab.fit(table, formula, family=response[1]).coefficients
-    monkeypatch.setattr(cholesky, "_FEW_OPERATIONS", 0)
-    monkeypatch.setattr(cholesky, "_DENSE_SHARE", 2)
+    monkeypatch.setattr(layout, "_FEW_OPERATIONS", 0)
+    monkeypatch.setattr(layout, "_DENSE_SHARE", 2)
     found = readlab.fit(table, formula, family=response[1]).coefficients
     assert np.allclose(found.iloc[:, 1:], expected.iloc[:, 1:], rtol=1e-4)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import readlab
-from readlab.cli.options import AsJson, Encoding, Sheet
+from readlab.cli.options import AsJson, reads_table
 from readlab.cli.outputs import check_table_output
 from readlab.errors import ReadlabError
 
@@ -34,6 +34,7 @@ Saved = Annotated[Path | None, typer.Option("-o", "--output", help="Also save th
 
 
 @app.command()
+@reads_table
 def fit(
     table: Table,
     formula: Annotated[str, typer.Argument(help="As in lme4.")],
@@ -54,21 +55,22 @@ def fit(
         ),
     ] = None,
     as_json: AsJson = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    *,
+    file_keys: dict[str, Any],
 ) -> None:
     """Fit a mixed model, as lmerTest's lmer or lme4's glmer would.
 
     \b
     Example:
-      readlab fit times.csv 'log(rt) ~ length + (1 | reader) + (1 | item)' --where 'rt > 0'
+      readlab fit times.csv --where 'rt > 0' \\
+        'log(rt) ~ length + (length | reader) + (1 | sentence_id/word_index)'
     """
     from readlab.io.files import atomic
     from readlab.stats.mixed.result import records
 
     if save and save.exists() and any(save.iterdir()):
         raise ReadlabError(f"The folder {save} is not empty. Choose a new one, or empty it.")
-    rows, contrasts = _read(table, contrast, encoding, sheet)
+    rows, contrasts = _read(table, contrast, file_keys)
     result = readlab.fit(rows, formula, ml=ml, family=family, contrasts=contrasts, where=where)
     report, text = result.to_dict(), result.summary()
     tables = result.tables() if save else {}
@@ -86,6 +88,7 @@ def fit(
 
 
 @app.command()
+@reads_table
 def lrt(
     table: Table,
     baseline: Baseline,
@@ -99,16 +102,17 @@ def lrt(
     seed: Seed = 0,
     output: Saved = None,
     as_json: AsJson = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    *,
+    file_keys: dict[str, Any],
 ) -> None:
     """Test predictors by likelihood ratio, with every model fitted by ML to the same rows.
 
     \b
     Example:
-      readlab lrt times.csv 'log(rt) ~ length + (1 | reader)' surprisal saliency
+      readlab lrt times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id/word_index)' \\
+        'surprisal + (0 + surprisal | reader)'
     """
-    rows, contrasts = _read(table, contrast, encoding, sheet, output)
+    rows, contrasts = _read(table, contrast, file_keys, output)
     result = readlab.likelihood_ratio_test(
         rows,
         baseline,
@@ -123,28 +127,38 @@ def lrt(
 
 
 @app.command()
+@reads_table
 def gain(
     table: Table,
     baseline: Baseline,
     models: Models,
-    by: Annotated[str, typer.Option(help="The column whose levels are held out.")] = "sentence_id",
-    folds: Annotated[int, typer.Option(min=2, help="The number of folds.")] = 10,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            help="The column whose levels are held out. By default sentences, or the items, texts "
+            "or readers that share a predictor."
+        ),
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, help="The number of folds. By default 10.")
+    ] = None,
     family: Family = "gaussian",
     where: Where = None,
     contrast: Contrast = None,
     seed: Seed = 0,
     output: Saved = None,
     as_json: AsJson = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    *,
+    file_keys: dict[str, Any],
 ) -> None:
-    """Rank predictors by the log-likelihood that they gain on held-out sentences, in nats per row.
+    """Rank predictors by the log-likelihood that they gain on held-out rows, in nats per row.
 
     \b
     Example:
-      readlab gain times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id)' surprisal
+      readlab gain times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id/word_index)' \\
+        surprisal saliency
     """
-    rows, contrasts = _read(table, contrast, encoding, sheet, output)
+    rows, contrasts = _read(table, contrast, file_keys, output)
     result = readlab.held_out_gain(
         rows,
         baseline,
@@ -160,6 +174,7 @@ def gain(
 
 
 @app.command()
+@reads_table
 def correlate(
     table: Annotated[Path, typer.Argument(help="A table with sentence_id, and a row per word.")],
     x: Annotated[str, typer.Argument(help="A column of numbers.")],
@@ -169,8 +184,8 @@ def correlate(
     ] = None,
     method: Annotated[str, typer.Option(help="spearman, kendall or kl.")] = "spearman",
     as_json: AsJson = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
+    *,
+    file_keys: dict[str, Any],
 ) -> None:
     """Correlate two columns within each sentence, and average.
 
@@ -178,7 +193,7 @@ def correlate(
     Example:
       readlab correlate scores.csv saliency attention
     """
-    rows = readlab.read_table(table, encoding=encoding, sheet=sheet)
+    rows = readlab.read_table(table, **file_keys)
     result = readlab.correlate(rows, x, y, controls=control or [], method=method)
     if as_json:
         typer.echo(json.dumps(result.to_dict()))
@@ -193,8 +208,7 @@ def correlate(
 def _read(
     table: Path,
     contrast: list[str] | None,
-    encoding: str | None,
-    sheet: str | None,
+    file_keys: dict[str, Any],
     output: Path | None = None,
 ) -> tuple["pd.DataFrame", dict[str, Any]]:
     """The table and each factor's contrasts, if `output` would replace none of their files."""
@@ -207,11 +221,11 @@ def _read(
         contrasts[factor] = coding
         if Path(coding).suffix and not coding.startswith("contr."):
             files.append(Path(coding))
-            weights = readlab.read_table(coding)
+            weights = readlab.read_table(coding, encoding=file_keys.get("encoding"))
             contrasts[factor] = weights.set_index(weights.columns[0])
     if output:
         check_table_output(output, *files)
-    return readlab.read_table(table, encoding=encoding, sheet=sheet), contrasts
+    return readlab.read_table(table, **file_keys), contrasts
 
 
 def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:
@@ -219,8 +233,14 @@ def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:
 
     if output:
         readlab.write_table(result, output)
-    report = {"models": records(result), "dropped": result.attrs["dropped"]}
-    typer.echo(json.dumps(report, allow_nan=False) if as_json else _as_text(result))
+    models = [
+        row | {"missing_terms": [*filter(None, row["missing_terms"].split(" + "))]}
+        for row in records(result)
+    ]
+    notes = list(dict.fromkeys(filter(None, result["warning"])))
+    report = {"models": models, "dropped": result.attrs["dropped"], "notes": notes}
+    text = "\n\n".join([_as_text(result.drop(columns=["missing_terms", "warning"])), *notes])
+    typer.echo(json.dumps(report, allow_nan=False) if as_json else text)
 
 
 def _as_text(table: "pd.DataFrame") -> str:

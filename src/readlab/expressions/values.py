@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 
 def _truth(values: np.ndarray, missing: np.ndarray) -> pd.Series:
-    return pd.Series(pd.arrays.BooleanArray(np.asarray(values, bool), missing))
+    return pd.Series(
+        pd.arrays.BooleanArray(np.atleast_1d(values).astype(bool), np.atleast_1d(missing))
+    )
 
 
 def _comparison(compare: np.ufunc) -> Callable[..., pd.Series]:

@@ -27,6 +27,7 @@ from readlab.stats.shortfalls import (
 
 # Fewer texts than this say too little about their variance to be worth a term of their own.
 _ENOUGH_TEXTS = 5
+_MOST_LEVELS = 12  # Of a column that may be a design's factor.
 _RESPONSE = "the response"
 _POSITION = re.compile("position|index")
 
@@ -152,7 +153,7 @@ class _Structure:
                 groups.append(unit)
         random = []
         for unit in sorted(groups, key=lambda unit: unit.level != "reader"):
-            if unit.level == "sentence" and by_item:
+            if unit.level == "sentence" and any(unit in shared[term] for term in by_item):
                 continue  # The slopes by item already give each version an effect of its own.
             varying = {"reader": terms if slopes else [], "item": by_item}.get(unit.level, [])
             random += self._by(unit, varying)
@@ -173,18 +174,23 @@ class _Structure:
                     )
 
     def _conditions(self, shared: dict[tuple[str, ...], list[Unit]]) -> list[tuple[str, ...]]:
-        """The terms that tell an item's versions apart, unless some other term does so too."""
-        of_sentences = {
-            term: is_condition(self._codes(term), unit, self.units)
-            for term, units in shared.items()
-            for unit in units
-            if unit.level == "sentence"
-        }
-        if any(unit.level == "sentence" for unit in self.units):
-            return list(of_sentences) if all(of_sentences.values()) else []
-        # Where nothing names the versions, whatever is the same within a trial may be a condition.
-        trials = [unit for unit in self.units if unit.level == "trial"]
-        return [term for term in shared if trials and trials[-1].shares(self._codes(term))]
+        """The terms that get slopes by item: an experiment's conditions and groups of readers.
+
+        There are none if some other term tells an item's versions apart, such as their surprisal.
+        The versions then get an intercept each.
+        """
+        for term, units in shared.items():
+            sentences = [unit for unit in units if unit.level == "sentence"]
+            if sentences and not is_condition(self._codes(term), sentences[0], self.units):
+                return []
+        trials = [unit for unit in self.units if unit.level == "trial"][-1:]
+        return [
+            term
+            for term in shared
+            if all(unit.shares(self._codes(term)) for unit in trials)
+            and all(self.rows[name].nunique() <= _MOST_LEVELS for name in term)
+            and any(unit.level == "item" for unit in self.units)
+        ]
 
     def _by(self, unit: Unit, terms: list[tuple[str, ...]]) -> list[str]:
         """An intercept, with slopes for those terms whose every column varies within the unit."""

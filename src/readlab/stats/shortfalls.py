@@ -153,12 +153,12 @@ def uncontrolled_lags(formula: Formula, terms: Iterable[Term]) -> list[Shortfall
     controls = {}
     for node in reversed(variables):
         for name in names_in(node):
-            if kind := _control_kind(name):
+            if kind := control_kind(name):
                 controls[kind, lag_of(name)] = name, node
     lagged: dict[int, dict[str, str]] = defaultdict(dict)
     for term in terms:
         for name in (name for node in term for name in names_in(node)):
-            if lag_of(name) and not _control_kind(name):
+            if lag_of(name) and not control_kind(name):
                 lagged[lag_of(name)][term_name(term)] = name
     found = []
     for lag, names in lagged.items():
@@ -193,7 +193,7 @@ def lagged_like(example: str, column: str) -> str:
     return f"{match['before'] or ''}{column}{match['after'] or ''}"
 
 
-def _control_kind(name: str) -> str | None:
+def control_kind(name: str) -> str | None:
     match = _CONTROL.search(plain(name))
     if not match or _NOT_OF_A_WORD.search(plain(name)):
         return None

@@ -67,7 +67,7 @@ def held_out_gain(
         raise ReadlabError("The test needs at least one permutation.")
     first, *others = designs
     plans = plan_folds(first, dict(zip(formulas, others, strict=True)), by, folds, seed)
-    baselines = {plan: cross_validate(first, plan.units, plan.fold_of_unit) for plan in {*plans}}
+    baselines = {p: cross_validate(first, p.units, p.fold_of_unit) for p in dict.fromkeys(plans)}
     rows = []
     for name, design, plan in zip(formulas, others, plans, strict=True):
         base, scored = baselines[plan], cross_validate(design, plan.units, plan.fold_of_unit)

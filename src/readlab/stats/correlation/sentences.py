@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError, unknown
-from readlab.io.columns import with_columns, with_numbers
+from readlab.io.columns import column_named, plain, with_columns, with_numbers
 from readlab.stats.correlation.measures import MEASURES, SPARE_WORDS
 
 BOOTSTRAP_DRAWS = 2000
@@ -105,11 +104,13 @@ class _Sentences:
     """The complete rows of some columns, with the sentences of each length in one array."""
 
     def __init__(self, table: pd.DataFrame, columns: list[str]) -> None:
+        columns = [column_named(table.columns, name) for name in columns]
         table = with_numbers(with_columns(table, ["sentence_id"]), columns)
+        indices = [name for name in table if plain(name) == "word_index"]
         sentence, ids = pd.factorize(table["sentence_id"])
         if (sentence < 0).any():
             raise ReadlabError(f"Row {np.argmin(sentence) + 1} has no sentence_id.")
-        if "word_index" in table and (repeats := table.duplicated(KEY)).any():
+        if indices and (repeats := table.duplicated(["sentence_id", *indices])).any():
             raise ReadlabError(
                 f"Row {np.argmax(repeats) + 1} repeats a word. Correlations need one row per word: "
                 "average over the readers first."

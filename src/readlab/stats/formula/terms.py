@@ -53,7 +53,7 @@ def read_formula(text: str) -> Formula:
             expansion = _Expansion()
             fixed = expansion.terms(right)
         case _:
-            raise ReadlabError(f"{text!r} is not a formula such as 'log(rt) ~ x + (1 | reader)'.")
+            raise ReadlabError(f"{text!r} is not a formula such as 'y ~ x + (1 | reader)'.")
     if any(response in term for term in fixed.terms):
         raise ReadlabError(f"The response {deparse(response)} is also among the predictors.")
     bars = [bar for call in expansion.bars for bar in _expand_bar(call)]

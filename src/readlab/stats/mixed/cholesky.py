@@ -1,7 +1,6 @@
 """Factorising I + B, where B has the pattern of Z'Z, for designs that are dense or small."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -11,8 +10,6 @@ from readlab.errors import ReadlabError
 from readlab.stats.mixed.effects import Blocks, Group, Pair, RandomEffects
 
 MAX_DENSE = 15_000
-_FEW_OPERATIONS = 2e9
-_DENSE_SHARE = 0.15
 
 
 class Cholesky(Protocol):
@@ -25,20 +22,6 @@ class Cholesky(Protocol):
 
 
 Factoriser = Callable[[Blocks], Cholesky]
-
-
-def factoriser(effects: RandomEffects) -> Factoriser:
-    """The faster of the two factorisations for this pattern."""
-    head = effects.groups[0]
-    leading, rest = head.effects.stop, effects.size - head.effects.stop
-    border = [p for p in effects.pairs if p.first is head and not p.is_diagonal]
-    filled = sum(len(p.first_levels) * head.width * p.second.width for p in border)
-    if (3 * leading + rest) * rest**2 < _FEW_OPERATIONS or filled > _DENSE_SHARE * leading * rest:
-        check_dense_size(rest)
-        return partial(BorderedCholesky, effects)
-    from readlab.stats.mixed.sparse_cholesky import SparseCholesky, SparsePattern
-
-    return partial(SparseCholesky, SparsePattern(effects))
 
 
 def check_dense_size(size: int) -> None:

@@ -1,13 +1,16 @@
 """Recognising models that the data cannot determine."""
 
 import numpy as np
+from scipy.special import expit
 
 from readlab.errors import ReadlabError
 from readlab.stats.formula.design import Design
 from readlab.stats.mixed.basis import Basis
+from readlab.stats.mixed.binomial import log_kernel
 from readlab.stats.mixed.layout import Layout
 
 _CERTAIN = 1e-7
+_HUGE_SD = 5  # In log odds.
 
 
 def check_counts(design: Design, rank: int) -> None:
@@ -55,8 +58,14 @@ def confounded_groups(design: Design, layout: Layout) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def separation(design: Design, basis: Basis, fixed: np.ndarray, fitted: np.ndarray) -> str | None:
-    """Names the fixed effects that are pinned down only by rows whose outcome is certain."""
+def separation(design: Design, basis: Basis, fixed: np.ndarray) -> str | None:
+    """Names the fixed effects whose estimates are infinite, because they predict some outcomes.
+
+    That does not depend on the random effects. It is found from a plain logistic regression, whose
+    probabilities come much closer to 0 and 1 than a mixed model's search takes them.
+    """
+    assert design.trials is not None
+    fitted = _logistic_limit(fixed, design.response, design.trials)
     uncertain = np.minimum(fitted, 1 - fitted) > _CERTAIN
     if uncertain.all():
         return None
@@ -70,4 +79,33 @@ def separation(design: Design, basis: Basis, fixed: np.ndarray, fitted: np.ndarr
     return (
         f"the outcome of some rows is perfectly predicted by {', '.join(names)} (separation), "
         "so the estimates are infinite"
+    )
+
+
+def _logistic_limit(fixed: np.ndarray, successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """The probabilities at which Newton's method can raise the likelihood no further."""
+    log_odds = np.zeros(len(fixed))
+    best = log_kernel(successes, trials, log_odds).sum()
+    for _ in range(200):
+        chance = expit(log_odds)
+        information = fixed.T @ (fixed * (trials * chance * (1 - chance))[:, None])
+        score = (successes - trials * chance) @ fixed
+        step = np.linalg.pinv(information, rtol=1e-15, hermitian=True) @ score
+        change = fixed @ step
+        if step @ score < 1e-10:
+            break
+        while (reached := log_kernel(successes, trials, log_odds + change).sum()) < best - 1e-9:
+            change /= 2
+        log_odds, best = log_odds + change, reached
+    return expit(log_odds)
+
+
+def separation_by_groups(design: Design, fitted: np.ndarray, sds: np.ndarray) -> str | None:
+    """Says so if a variance is huge only because the groups' effects sort all outcomes."""
+    assert design.trials is not None
+    if sds.max() < _HUGE_SD or (design.response != design.trials * (fitted > 0.5)).any():
+        return None
+    return (
+        "with the random effects, every outcome is perfectly predicted (separation), so the "
+        "variances are infinite"
     )

@@ -14,7 +14,12 @@ from readlab.expressions.syntax import deparse
 from readlab.stats.formula.design import Design
 from readlab.stats.mixed.basis import Basis
 from readlab.stats.mixed.binomial import BinomialModel
-from readlab.stats.mixed.diagnostics import check_counts, confounded_groups, separation
+from readlab.stats.mixed.diagnostics import (
+    check_counts,
+    confounded_groups,
+    separation,
+    separation_by_groups,
+)
 from readlab.stats.mixed.gaussian import GaussianModel, GaussianState
 from readlab.stats.mixed.layout import Layout
 from readlab.stats.mixed.optimise import Model, State, exact_derivatives, minimise
@@ -95,7 +100,8 @@ def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
     state, point = optimum.state, optimum.state.point
     failure = None if optimum.verified else "no start led to a point that is verifiably an optimum"
     if not isinstance(state, GaussianState):
-        failure = separation(design, basis, state.model.fixed, state.probabilities) or failure
+        by_groups = separation_by_groups(design, state.probabilities, point.sds)
+        failure = separation(design, basis, state.model.fixed) or by_groups or failure
     elif failure and point.sds.max() > 1e3:
         failure = "the random effects predict the response exactly, leaving no residual variance"
 
@@ -121,6 +127,7 @@ def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
     )
 
 
+@np.errstate(over="ignore")  # Separated outcomes have huge log odds.
 def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
@@ -138,7 +145,7 @@ def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
         with warnings.catch_warnings(action="ignore"):  # Separation is diagnosed below.
             result = GLM(outcomes, fixed, Binomial()).fit(tol=1e-10)
         freedom, failure = np.inf, None if result.converged else "the iteration limit was reached"
-        failure = separation(design, basis, fixed, result.mu) or failure
+        failure = separation(design, basis, fixed) or failure
     transform = basis.transform[basis.kept]
     return Estimates(
         kept=basis.kept,

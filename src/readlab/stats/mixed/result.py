@@ -255,7 +255,7 @@ class Fit:
         }
 
     def summary(self) -> str:
-        return summarise(self)
+        return summarise(self.to_dict(), self.coefficients, list(map(len, self.solution.roots)))
 
     __repr__ = summary
 

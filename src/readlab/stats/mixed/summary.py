@@ -1,58 +1,56 @@
 """The printed summary of a fit, laid out like lmerTest's."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from readlab.stats.mixed.result import Fit
+import pandas as pd
 
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05, ".": 0.1}
 
 
-def summarise(fit: "Fit") -> str:
-    measure = "Deviance" if fit.ml else "REML criterion"
-    groups = "; ".join(f"{group}, {count}" for group, count in fit.groups.items())
+def summarise(fit: dict[str, Any], coefficients: pd.DataFrame, widths: list[int]) -> str:
+    """`fit` is a fit's `to_dict()`, and `widths` the number of effects in each random term."""
+    measure = "Deviance" if fit["ml"] else "REML criterion"
+    groups = "; ".join(f"{group}, {count}" for group, count in fit["groups"].items())
+    counts = f"Number of obs: {fit['n']}" + (f", groups: {groups}" if groups else "")
     sections = [
-        f"{_title(fit)}\nFormula: {fit.formula}",
-        f"{measure}: {fit.criterion:.3f}   AIC: {fit.aic:.1f}   BIC: {fit.bic:.1f}\n"
-        f"R² marginal: {fit.r2_marginal:.3f}   conditional: {fit.r2_conditional:.3f}\n"
-        f"Converged: {'yes' if fit.converged else 'NO'}   "
-        f"Singular: {'yes' if fit.singular else 'no'}",
-        _random_part(fit) + f"Number of obs: {fit.n}" + (f", groups: {groups}" if groups else ""),
-        _fixed_part(fit),
-        "\n".join(fit.notes),
+        f"{_title(fit)}\nFormula: {fit['formula']}",
+        f"{measure}: {fit['criterion']:.3f}   AIC: {fit['aic']:.1f}   BIC: {fit['bic']:.1f}\n"
+        f"R² marginal: {fit['r2_marginal']:.3f}   conditional: {fit['r2_conditional']:.3f}\n"
+        f"Converged: {'yes' if fit['converged'] else 'NO'}   "
+        f"Singular: {'yes' if fit['singular'] else 'no'}",
+        _random_part(fit, widths) + counts,
+        _fixed_part(coefficients, "t" if fit["family"] == "gaussian" else "z"),
+        "\n".join(fit["notes"]),
     ]
     return "\n\n".join(section for section in sections if section)
 
 
-def _title(fit: "Fit") -> str:
-    if not fit.groups:
-        return "Linear regression" if fit.family == "gaussian" else "Logistic regression"
-    if fit.family == "binomial":
+def _title(fit: dict[str, Any]) -> str:
+    if not fit["groups"]:
+        return "Linear regression" if fit["family"] == "gaussian" else "Logistic regression"
+    if fit["family"] == "binomial":
         return "Binomial (logit) mixed model fit by maximum likelihood (Laplace approximation)"
-    method = "maximum likelihood" if fit.ml else "REML"
+    method = "maximum likelihood" if fit["ml"] else "REML"
     return f"Linear mixed model fit by {method}. t-tests use Satterthwaite's method"
 
 
-def _random_part(fit: "Fit") -> str:
-    if not fit.groups:
+def _random_part(fit: dict[str, Any], widths: list[int]) -> str:
+    if not widths:
         return ""
-    correlations = iter(fit.correlations["correlation"])
-    places = [i for covariance in fit.solution.covariances for i in range(len(covariance))]
+    correlations = iter(np.array([row["correlation"] for row in fit["correlations"]], float))
+    places = [place for width in widths for place in range(width)]
     rows = [["Groups", "Name", "Variance", "Std.Dev.", "Corr" if any(places) else ""]]
-    variances = fit.variances.itertuples(index=False)
-    for place, (group, term, variance, sd) in zip([*places, 0], variances, strict=False):
+    for place, row in zip([*places, 0], fit["variances"], strict=False):
+        group, term, variance, sd = row.values()
         shown = " ".join(f"{next(correlations):5.2f}" for _ in range(place))
         rows.append(["" if place else group, term, f"{variance:#.4g}", f"{sd:#.4g}", shown])
     return "Random effects:\n" + _aligned(rows, "<<>><") + "\n"
 
 
-def _fixed_part(fit: "Fit") -> str:
-    table = fit.coefficients
+def _fixed_part(table: pd.DataFrame, letter: str) -> str:
     if table.empty:
         return "No fixed effects."
-    letter = "t" if fit.family == "gaussian" else "z"
     rows = [["", "Estimate", "Std. Error", "df", f"{letter} value", f"Pr(>|{letter}|)", ""]]
     for term, estimate, se, statistic, df, p, *_ in table.itertuples(index=False):
         stars = next((stars for stars, limit in _STARS.items() if p < limit), "")
