@@ -1,18 +1,18 @@
 # readlab's pipeline. What it runs on is set in conf/, so there is nothing to edit here.
+# `readlab upgrade` renews this file.
 stages:
   code:
-    desc: Record the code of each stage, so that an edit or an upgrade of readlab reruns it.
-    # Stages depend on whole folders, so what is no longer configured is first moved out of them.
-    cmd: [readlab stage code, readlab stage tidy]
+    desc: >-
+      Stop if conf/ has changed and params.yaml has not followed. Record the code of each stage and
+      predictor, so that an edit or an upgrade reruns it. Move unused results out of the way.
+    cmd: readlab stage code
     always_changed: true
-    outs: [results/code, results/parser/.keep, results/lm/.keep, results/joint/.keep]
-
-  compose:
-    desc: Stop if conf/ has changed and params.yaml has not followed.
-    cmd: readlab stage compose
-    deps: [conf]
     outs:
-      - results/composed.txt: {cache: false}
+      - results/code
+      - results/parser/.keep
+      - results/lm/.keep
+      - results/predictor/.keep
+      - results/joint/.keep
 
   prepare:
     foreach: ${corpus}
@@ -21,202 +21,151 @@ stages:
       cmd: readlab stage prepare ${key}
       params:
         - corpus.${key}
-      deps: [results/composed.txt, results/code/prepare.txt, data]
+      deps: [results/code/prepare.txt, data]
       outs:
         - results/corpus/${key}/words.parquet
         - results/corpus/${key}/readings.parquet
         - results/corpus/${key}/controls.parquet
+        - results/corpus/${key}/controls.json
         - results/corpus/${key}/exclusions.csv
         - metrics/corpus/${key}/counts.json
 
   check:
     desc: Check the parameters against the corpora, before any long work.
     cmd: readlab stage check
-    deps: [params.yaml, results/code/check.txt, results/corpus]
+    deps: [params.yaml, results/code/check.txt, results/corpus, data]
     outs: [results/checked.txt]
 
-  pin:
-    foreach: ${plan.lms}
-    do:
-      desc: Record a language model's exact version.
-      cmd: readlab stage pin ${item}
-      params:
-        - lm.${item}
-      deps: [results/checked.txt, results/code/pin.txt, data]
-      outs:
-        - results/lm/${item}/revision.txt
-
   withhold:
-    foreach: ${plan.parsers}
+    foreach: ${jobs.train}
     do:
       desc: List the training sentences that would let a parser see the stimuli.
-      cmd: readlab stage withhold ${item}
+      cmd: readlab stage withhold ${key}
       params:
-        - treebank
-        - plan.parsed
-        - parser.${item}
-      deps:
-        - results/checked.txt
-        - results/code/withhold.txt
-        - results/corpus
-        - ${treebank.train}
+        - jobs.train.${key}
+        - jobs.settings.parser.${key}.treebank
+        - jobs.settings.parser.${key}.text
+      deps: [results/checked.txt, results/code/withhold.txt, results/corpus, data]
       outs:
-        - results/parser/${item}/withheld.csv
-        - results/parser/${item}/withheld.json
-        - metrics/parser/${item}/withheld.json
+        - results/parser/${key}/withheld.csv
+        - results/parser/${key}/withheld.json
+        - metrics/parser/${key}/withheld.json
 
   train:
-    foreach: ${plan.parsers}
+    foreach: ${jobs.train}
     do:
-      desc: Train a parser and its tagger.
-      cmd: readlab stage train ${item}
+      desc: Train a parser.
+      cmd: readlab stage train ${key}
       params:
-        - treebank
-        - parser.${item}.features
-        - parser.${item}.labelled
+        - jobs.settings.parser.${key}.treebank
+        - jobs.settings.parser.${key}.features
+        - jobs.settings.parser.${key}.labelled
       deps:
         - results/code/train.txt
-        - results/parser/${item}/withheld.json
+        - results/parser/${key}/withheld.json
         - conf/features
-        - ${treebank.train}
+        - ${item.train}
       outs:
-        - results/parser/${item}/model.zip
+        - results/parser/${key}/model.zip
 
   evaluate:
-    foreach: ${plan.parsers}
+    foreach: ${jobs.train}
     do:
       desc: Score a parser on the test split at each k.
-      cmd: readlab stage evaluate ${item}
+      cmd: readlab stage evaluate ${key}
       params:
-        - beam.k
-        - treebank
-        - parser.${item}.from_text
+        - jobs.settings.parser.${key}.treebank
+        - jobs.settings.parser.${key}.from_text
+        - jobs.settings.parser.${key}.beam.k
       deps:
         - results/code/evaluate.txt
-        - results/parser/${item}/model.zip
-        - ${treebank.test}
+        - results/parser/${key}/model.zip
+        - ${item.test}
       outs:
-        - metrics/parser/${item}/accuracy.json
+        - metrics/parser/${key}/accuracy.json
 
-  annotate:
-    matrix:
-      corpus: ${plan.parsed}
-      parser: ${plan.parsers}
-    desc: Tokenise and annotate the stimuli.
-    cmd: readlab stage annotate ${item.corpus} ${item.parser}
-    params:
-      - treebank
-      - parser.${item.parser}
-    deps:
-      - results/code/annotate.txt
-      - results/corpus/${item.corpus}/words.parquet
-      - results/parser/${item.parser}/model.zip
-      - results/parser/${item.parser}/withheld.json
-      - ${treebank.train}
-    outs:
-      - results/parser/${item.parser}/${item.corpus}/tokens.parquet
+  pin:
+    foreach: ${jobs.predictors}
+    do:
+      desc: Record a predictor's settings and its exact version.
+      cmd: readlab stage pin ${item.group} ${item.name}
+      params:
+        - jobs.settings.${item.group}.${item.name}
+      deps:
+        - results/code/pin.txt
+        - results/code/${key}.txt
+        - data
+        - ${item.reads}
+      outs:
+        - results/${item.group}/${item.name}/revision.txt
+        - results/${item.group}/${item.name}/predictor.json
 
-  parse:
-    matrix:
-      corpus: ${plan.parsed}
-      parser: ${plan.parsers}
-    desc: Compute surprisal and memory costs at each k.
-    cmd: readlab stage parse ${item.corpus} ${item.parser}
-    params: [beam]
-    deps:
-      - results/code/parse.txt
-      - results/corpus/${item.corpus}/words.parquet
-      - results/parser/${item.parser}/model.zip
-      - results/parser/${item.parser}/${item.corpus}/tokens.parquet
-    outs:
-      - results/parser/${item.parser}/${item.corpus}/predictors.parquet
-
-  fit:
-    matrix:
-      corpus: ${plan.fitted}
-      parser: ${plan.parsers}
-    desc: Run the analyses of a parser's predictors.
-    cmd: readlab stage analyse parser ${item.corpus} ${item.parser}
-    params:
-      - analysis.parser.${item.corpus}
-      - corpus.${item.corpus}
-    deps:
-      - results/code/analyse.txt
-      - results/corpus/${item.corpus}
-      - results/parser/${item.parser}/${item.corpus}/predictors.parquet
-    outs:
-      - results/parser/${item.parser}/${item.corpus}/tables
-      - metrics/parser/${item.parser}/${item.corpus}.json
-
-  score:
-    matrix:
-      corpus: ${plan.scored}
-      lm: ${plan.lms}
-    desc: Compute a language model's surprisal, or its saliency and attention.
-    cmd: readlab stage score ${item.corpus} ${item.lm}
-    params:
-      - lm.${item.lm}
-    deps:
-      - results/code/score.txt
-      - results/corpus/${item.corpus}/words.parquet
-      - results/lm/${item.lm}/revision.txt
-    outs:
-      - results/lm/${item.lm}/${item.corpus}/predictors.parquet
-
-  correlate:
-    matrix:
-      corpus: ${plan.correlated}
-      lm: ${plan.lms}
-    desc: Run the analyses of a language model's predictors.
-    cmd: readlab stage analyse lm ${item.corpus} ${item.lm}
-    params:
-      - analysis.lm.${item.corpus}
-      - corpus.${item.corpus}
-    deps:
-      - results/code/analyse.txt
-      - results/corpus/${item.corpus}
-      - results/lm/${item.lm}/${item.corpus}/predictors.parquet
-    outs:
-      - results/lm/${item.lm}/${item.corpus}/tables
-      - metrics/lm/${item.lm}/${item.corpus}.json
+  predict:
+    foreach: ${jobs.predict}
+    do:
+      desc: Compute a predictor's columns for a corpus's words.
+      cmd: readlab stage predict ${item.group} ${item.name} ${item.corpus}
+      params:
+        - jobs.settings.${item.group}.${item.name}
+      deps:
+        - results/code/predict.txt
+        - results/code/${item.group}-${item.name}.txt
+        - results/corpus/${item.corpus}/words.parquet
+        - results/${item.group}/${item.name}/revision.txt
+        - ${item.reads}
+      outs:
+        - results/${item.group}/${item.name}/${item.corpus}/predictors.parquet
+        - results/${item.group}/${item.name}/${item.corpus}/details
 
   join:
-    foreach: ${plan.joined}
+    foreach: ${jobs.join}
     do:
-      desc: Put every model's predictors in one table.
+      desc: Put every predictor's columns in one table.
       cmd: readlab stage join ${item}
-      params: [plan]
+      params: [jobs.predict]
       deps:
         - results/code/join.txt
         - results/corpus/${item}
         - results/checked.txt
         - results/parser
         - results/lm
+        - results/predictor
       outs:
         - results/joint/all/${item}/predictors.parquet
+        - results/joint/all/${item}/details
         - results/joint/all/${item}/words.csv
 
   analyse:
-    foreach: ${plan.joined}
+    foreach: ${jobs.analyse}
     do:
-      desc: Run the analyses of all predictors together.
-      cmd: readlab stage analyse joint ${item} all
+      desc: Run the analyses of a corpus, with one predictor's columns or with them all.
+      cmd: readlab stage analyse ${item.group} ${item.corpus} ${item.name}
       params:
-        - analysis.joint.${item}
-        - corpus.${item}
+        - analysis.${item.group}.${item.corpus}
+        - corpus.${item.corpus}
       deps:
         - results/code/analyse.txt
-        - results/corpus/${item}
-        - results/joint/all/${item}/predictors.parquet
+        - results/code/${key}.txt
+        - results/corpus/${item.corpus}
+        - results/${item.group}/${item.name}/${item.corpus}/predictors.parquet
+        - results/${item.group}/${item.name}/${item.corpus}/details
+        - ${item.reads}
       outs:
-        - results/joint/all/${item}/tables
-        - metrics/joint/all/${item}.json
+        - results/${item.group}/${item.name}/${item.corpus}/tables
+        - results/${item.group}/${item.name}/${item.corpus}/analyses
+        - metrics/${item.group}/${item.name}/${item.corpus}.json
 
   summarise:
     desc: Pick the headline figures, for git, `dvc metrics`, `dvc plots` and `dvc exp show`.
     cmd: readlab stage summarise
-    params: [plan, beam.k, simulated]
-    deps: [results/code/summarise.txt, metrics]
+    params: [jobs.predictors, jobs.analyse, simulated]
+    deps:
+      - results/code/summarise.txt
+      - metrics
+      - results/parser
+      - results/lm
+      - results/predictor
+      - results/joint
     outs:
       - headlines/template.json: {cache: false}
     metrics:
@@ -229,7 +178,7 @@ stages:
     desc: Write the report, with its figures and tables.
     cmd: readlab stage report
     deps:
-      - results/code/report.txt
+      - results/code
       - params.yaml
       - conf
       - data
@@ -237,11 +186,12 @@ stages:
       - results/corpus
       - results/parser
       - results/lm
+      - results/predictor
       - results/joint
     outs: [results/report]
 
   track:
     desc: Copy to MLflow whatever it lacks, also after a cache hit, a pull or an outage.
     cmd: readlab stage track
-    deps: [results/report]
+    deps: [results/report, headlines/by_k.json]
     always_changed: true

@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
+from readlab.cli.options import Output
+from readlab.cli.outputs import check_table_output
+from readlab.errors import ReadlabError
+
 app = typer.Typer()
+
+Mirror = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="READLAB_MIRROR",
+        metavar="DIR",
+        help="A folder with an archive NAME.tar.xz per corpus, used instead of GitHub.",
+    ),
+]
 
 
 @app.command()
@@ -24,7 +37,7 @@ def init(
 
     create_project(folder, sample)
     steps = (
-        "run `dvc repro`"
+        "type `readlab run`"
         if sample
         else "put your files in data/, name them in conf/config.yaml, and run `readlab check`"
     )
@@ -45,25 +58,66 @@ def check() -> None:
 
 
 @app.command()
-def fetch(
-    mirror: Annotated[
-        Path | None,
-        typer.Option(
-            envvar="READLAB_MIRROR",
-            metavar="DIR",
-            help="A folder with an archive NAME.tar.xz per corpus, used instead of GitHub.",
-        ),
-    ] = None,
-) -> None:
-    """Fill data/ with the pinned public corpora.
+def run(mirror: Mirror = None) -> None:
+    """Take the settings from conf/, compute what has changed, and print the results.
 
     \b
     Example:
-      readlab fetch --mirror corpora
+      readlab run
+    """
+    from readlab.pipeline.commands import run_project
+
+    if not run_project(mirror):
+        raise ReadlabError("The run has a fault. Its message stands above.")
+
+
+@app.command()
+def export(
+    output: Output,
+    corpus: Annotated[str | None, typer.Argument(help="Needed if there are several.")] = None,
+    k: Annotated[
+        int | None, typer.Option("-k", help="A beam width. By default the nearest to 10.")
+    ] = None,
+    words: Annotated[
+        bool, typer.Option("--words", help="A row per word, without readings.")
+    ] = False,
+) -> None:
+    """Write a corpus's readings, joined with their words and every predictor.
+
+    \b
+    Example:
+      readlab export -o table.csv
+    """
+    from readlab.io.tables import write_table
+    from readlab.pipeline.commands import project_table
+    from readlab.pipeline.project import DATA
+
+    if output.resolve().is_relative_to(DATA.resolve()):
+        raise ReadlabError(f"{DATA}/ holds the study's input. Choose a place outside it.")
+    check_table_output(output)
+    write_table(project_table(corpus, k, words), output)
+
+
+@app.command()
+def fetch(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...",
+            help="Corpora, or treebanks such as UD_French-Sequoia. By default the two papers'.",
+        ),
+    ] = None,
+    mirror: Mirror = None,
+) -> None:
+    """Put public corpora or treebanks in data/, each at a fixed version.
+
+    \b
+    Example:
+      readlab fetch ucl UD_French-Sequoia
     """
     from readlab.corpus.fetching import fetch
 
-    fetch(Path("data"), mirror)
+    fetch(Path("data"), mirror, names or None)
 
 
 @app.command()
@@ -81,7 +135,7 @@ def configure() -> None:
 
 @app.command()
 def results() -> None:
-    """Print the headline figures of the last `dvc repro`.
+    """Print the headline figures of the last run.
 
     \b
     Example:

@@ -1,88 +1,91 @@
 """Finding a study's faults before any long work."""
 
-import fnmatch
 import logging
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-
-import pandas as pd
+from collections.abc import Mapping
 
 from readlab.analysis.base import Analysis
-from readlab.analysis.modelling import Modelling
 from readlab.analysis.running import refuse_taken_names
-from readlab.corpus.conditions import condition_columns, meets
+from readlab.analysis.trial import check_columns, try_analysis
 from readlab.corpus.corpus import Corpus
-from readlab.corpus.words import as_words
-from readlab.errors import ReadlabError, unknown
-from readlab.io.columns import plain, with_columns
-from readlab.pipeline.config.schema import Configuration
+from readlab.corpus.words import KEY
+from readlab.errors import ReadlabError
+from readlab.io.columns import plain
+from readlab.pipeline.config.plan import Model, joint_name
+from readlab.pipeline.config.schema import Configuration, at_key
+from readlab.pipeline.project import JOINT
+from readlab.predictors.base import Column, Predictions, Predictor
 from readlab.predictors.spillover import source_column
 
 log = logging.getLogger(__name__)
 
-# What the stage `parse` writes for each word.
-PARSER_COLUMNS = [
-    *("surprisal", "retrieval", "parse_time", "integration", "storage", "entropy"),
-    *("log_prefix_probability", "surprisal_no_punctuation", "surprisal_from_text"),
-    *("gold_integration", "gold_storage"),
-]
 
+def check_study(
+    configuration: Configuration, corpora: Mapping[str, Corpus], thorough: bool = False
+) -> None:
+    """Refuse a file that is absent, and a column that a predictor or an analysis would not find.
 
-def check_study(configuration: Configuration, corpora: Mapping[str, Corpus]) -> None:
-    """Refuse a file that is absent, and a column that a model or an analysis would not find."""
-    if configuration.parser and (treebank := configuration.treebank):
-        for path in (treebank.train, treebank.test):
-            if not Path(path).exists():
-                raise ReadlabError(f"treebank: There is no {path}.")
-    for family in ("parser", "lm"):
-        if configuration.analysis[family] and not getattr(configuration, family):
-            log.warning("analysis.%s does not run, since `%s` lists no model.", family, family)
+    A `thorough` check also runs the predictors that are quick, and tries each analysis.
+    """
+    if configuration.jobs["train"]:
+        from readlab.pipeline.config.training import check_treebanks
+
+        check_treebanks(configuration.jobs, thorough)
+    for group, analyses in configuration.analysis.items():
+        if analyses and group != JOINT and not configuration.jobs["settings"][group]:
+            log.warning("analysis.%s does not run, since `%s` lists nothing.", group, group)
     for name, corpus in corpora.items():
-        for place, text in _texts_read(configuration, name):
-            try:
-                as_words(corpus.words.assign(word=with_columns(corpus.words, [text])[text]))
-            except ReadlabError as error:
-                raise ReadlabError(f"{place}.text, in the corpus {name}: {error}") from error
-        for family, predictors in _predictor_sets(configuration, name):
-            analyses = configuration.analysis[family].get(name, {})  # type: ignore[index]
-            for label, analysis in analyses.items():
-                try:
-                    _check_analysis(analysis, corpus, predictors)
-                except ReadlabError as error:
-                    raise ReadlabError(f"analysis.{family}.{name}.{label}: {error}") from error
+        known = {
+            (model.family, model.variant): _known(model, predictor, corpus, name, thorough)
+            for model, predictor in configuration.predictors
+            if name in model.read
+        }
+        scopes = [(group, {"": own}) for (group, _), own in known.items()]
+        for group, given in [*scopes, (JOINT, {key[1]: own for key, own in known.items()})]:
+            for label, analysis in configuration.analysis.get(group, {}).get(name, {}).items():
+                with at_key(f"analysis.{group}.{name}.{label}"):
+                    ready, awaited = _with_predictors(analysis, corpus, given)
+                    if thorough:
+                        context = configuration.corpus[name].controls.context
+                        try_analysis(analysis, ready, awaited, context)
+                    else:
+                        check_columns(analysis, ready, awaited)
 
 
-def _texts_read(configuration: Configuration, corpus: str) -> Iterator[tuple[str, str]]:
-    if corpus in configuration.plan.parsed:
-        yield from ((f"parser.{name}", each.text) for name, each in configuration.parser.items())
-    if corpus in configuration.plan.scored:
-        yield from ((f"lm.{name}", each.text) for name, each in configuration.lm.items())
+def _known(
+    model: Model, predictor: Predictor, corpus: Corpus, name: str, thorough: bool
+) -> Predictions:
+    """A predictor's columns, with their values if it has been run."""
+    with at_key(f"{model.family}.{model.variant}, on the corpus {name}"):
+        if not corpus.has_words:
+            raise ReadlabError("The corpus has no words. Name the others under `corpora`.")
+        for path in [] if model.trained else predictor.files():
+            if not path.exists():
+                raise ReadlabError(f"There is no {path}.")
+        if thorough and not predictor.slow:
+            return predictor.predictions(corpus.words)
+        return Predictions(corpus.words[KEY], predictor.columns_on(corpus.words))
 
 
-def _predictor_sets(configuration: Configuration, corpus: str) -> Iterator[tuple[str, list[str]]]:
-    """The columns that the models add, for each family of analyses and each of its models."""
-    joint = []
-    if configuration.parser and corpus in configuration.plan.parsed:
-        yield "parser", [*PARSER_COLUMNS, "k"]
-        joint += ["k", *(f"{c}_{name}" for name in configuration.parser for c in PARSER_COLUMNS)]
-    for name, lm in configuration.lm.items() if corpus in configuration.plan.scored else []:
-        yield "lm", lm.columns()
-        joint += [f"{column}_{name}" for column in lm.columns()]
-    yield "joint", joint
+def _with_predictors(
+    analysis: Analysis, corpus: Corpus, given: dict[str, Predictions]
+) -> tuple[Corpus, dict[str, Column]]:
+    """The corpus with the predictors' values that are known, and the columns that are to come.
 
-
-def _check_analysis(analysis: Analysis, corpus: Corpus, predictors: list[str]) -> None:
-    refuse_taken_names([*corpus.words, *corpus.readings], predictors)
-    of_words = [*map(str, corpus.words), *predictors]
-    known = [*of_words, *map(str, corpus.readings), *analysis.derives()]
-    for name in sorted(analysis.columns()):
-        lagged = plain(source_column(name)) in map(plain, of_words)
-        if not (lagged or plain(name) in map(plain, known) or fnmatch.filter(known, name)):
-            raise unknown("column", name, known)
-    for factor in analysis.contrasts if isinstance(analysis, Modelling) else []:
-        if factor.isidentifier() and plain(factor) not in map(plain, analysis.columns()):
-            raise unknown("formula column for `contrasts`", factor, analysis.columns())
-    for condition, column in zip(analysis.rows, condition_columns(analysis.rows), strict=True):
-        tables: list[pd.DataFrame] = [corpus.words, corpus.readings]
-        for table in [table for table in tables if column in table][:1]:
-            meets(table, condition)
+    `given` has the predictors by name. The name is empty if the analysis sees just that one.
+    """
+    own = {plain(name) for name in [*corpus.words, *corpus.readings]}
+    read = {source_column(name) for name in analysis.columns() if "*" not in name}
+    words, awaited = corpus.words, dict[str, Column]()
+    for predictor, each in given.items():
+        names = {name: joint_name(name, predictor) if predictor else name for name in each.columns}
+        refuse_taken_names(corpus, names.values())
+        words = words.assign(
+            **{new: each.table[old] for old, new in names.items() if old in each.table}
+        )
+        awaited |= {new: each.columns[old] for old, new in names.items() if old not in each.table}
+        if not each.columns:
+            # Only running it will tell its columns, so any name that it could give is taken as one.
+            ending = plain(joint_name("", predictor)) if predictor else ""
+            possible = [n for n in read if plain(n).endswith(ending) and plain(n) not in own]
+            awaited |= dict.fromkeys(possible, Column())
+    return Corpus(words, corpus.readings), awaited

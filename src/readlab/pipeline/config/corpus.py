@@ -1,29 +1,21 @@
-"""A corpus's files and exclusions, and the controls that its words get."""
+"""A corpus in a project: its files and exclusions, and the controls that its words get."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import model_validator
 
 from readlab.corpus.settings import CorpusSettings
 from readlab.pipeline.project import DATA, require_inside
-from readlab.settings import Settings
-
-
-class ControlSettings(Settings):
-    """`counts_from` is a file, from the project's top. `context` is how far spillover reaches."""
-
-    language: str | None = None
-    counts_from: str | None = None
-    context: Literal["sentence", "text"] = "sentence"
+from readlab.predictors.standard import Controls
 
 
 class TrackedCorpus(CorpusSettings):
     folder: str = str(DATA)
-    controls: ControlSettings = ControlSettings()
+    controls: Controls = Controls()
 
     @model_validator(mode="after")
     def _tracked_files(self) -> Self:
-        for path in filter(None, [self.folder, self.controls.counts_from]):
-            require_inside(Path(path), DATA)
+        for path in [Path(self.folder), *self.controls.files()]:
+            require_inside(path, DATA)
         return self

@@ -1,57 +1,57 @@
-"""A digest of the code that each stage runs, wherever readlab is installed."""
+"""What each stage and job would run, as short texts on which dvc.yaml lets them depend."""
 
-import ast
 import hashlib
-from collections.abc import Iterator
-from functools import cache
 from importlib.metadata import version
-from pathlib import Path
+from typing import Any
 
-PACKAGE = Path(__file__).parents[2]
-# Plumbing that computes no figure.
-_PLUMBING = {PACKAGE / name for name in ("errors.py", "settings.py", "pipeline/project.py")}
+from readlab.own_code import TARGET, code_roots, is_built_in, own_files, split_target
+from readlab.pipeline.config.jobs import own_targets
+from readlab.pipeline.config.revisions import pinned_revision
+from readlab.source_code import LIBRARY, code_digest
+
+STAGES = (
+    *("prepare", "check", "withhold", "train", "evaluate", "pin", "predict"),
+    *("join", "analyse", "summarise", "report"),
+)
 
 
 def stage_fingerprints() -> dict[str, str]:
-    """For each stage's module, readlab's version and a digest of the files in `stage_files`."""
-    fingerprints = {}
-    for stage in sorted(path.stem for path in PACKAGE.glob("pipeline/stages/[a-z]*.py")):
-        digest = hashlib.sha256()
-        for path in stage_files(stage):
-            contents = path.read_bytes().replace(b"\r\n", b"\n")
-            digest.update(b"\0".join([path.relative_to(PACKAGE).as_posix().encode(), contents]))
-        fingerprints[stage] = f"readlab {version('readlab')} {digest.hexdigest()}\n"
-    return fingerprints
+    """For each stage, readlab's version and a digest of the code that the stage runs."""
+    release = f"readlab {version('readlab')}"
+    return {s: f"{release} {code_digest(f'readlab.pipeline.stages.{s}')}\n" for s in STAGES}
 
 
-def stage_files(stage: str) -> list[Path]:
-    """The modules of readlab that a stage imports, directly or not, and the data that they name."""
-    found: set[Path] = set()
-    waiting = [PACKAGE / "pipeline/stages" / f"{stage}.py"]
-    while waiting:
-        if (path := waiting.pop()) not in found | _PLUMBING:
-            found.add(path)
-            waiting += _needs(path) if path.suffix == ".py" else []
-    return sorted(found)
+def fingerprints(params: dict[str, Any]) -> dict[str, str]:
+    """Those of the stages, and by their keys those of the jobs whose code the settings choose."""
+    jobs, found = params["jobs"], stage_fingerprints()
+    for key, job in jobs["predictors"].items():
+        target = jobs["settings"][job["group"]][job["name"]][TARGET]
+        found[key] = _lines([_digest(target), pinned_revision(params, key) or ""])
+    for key, job in jobs["analyse"].items():
+        targets = own_targets(params["analysis"][job["group"]][job["corpus"]].values())
+        found[key] = _lines([_digest(target) for target in targets])
+    return found
 
 
-@cache
-def _needs(module: Path) -> list[Path]:
-    beside = {
-        path.name: path
-        for path in module.parent.iterdir()
-        if path.suffix != ".py" and not (path / "__init__.py").exists()
-    }
-    needed: list[Path] = []
-    for node in ast.walk(ast.parse(module.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("readlab."):
-            base = PACKAGE.joinpath(*str(node.module).split(".")[1:])
-            for place in [base, *(base / alias.name for alias in node.names)]:
-                needed += _files(place / "__init__.py", place.with_suffix(".py"))
-        elif isinstance(node, ast.Constant) and (data := beside.get(str(node.value).split("/")[0])):
-            needed += _files(data, *data.rglob("[!.]*"))
-    return needed
+def own_code_version(target: str) -> str:
+    """A digest of the user's own code behind a target, without the parts of readlab that it calls.
+
+    The code may find a data file by a name that it computes, so all those among it count.
+    """
+    roots = code_roots(target)
+    digest = hashlib.sha256(code_digest(split_target(target)[0], roots).encode())
+    for path in own_files():
+        if path.suffix != ".py":
+            digest.update(path.as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
 
 
-def _files(*paths: Path) -> Iterator[Path]:
-    return filter(Path.is_file, paths)
+def _digest(target: str) -> str:
+    module = split_target(target)[0]
+    if is_built_in(target):
+        return code_digest(module)
+    return f"{own_code_version(target)} {code_digest(module, [LIBRARY, *code_roots(target)])}"
+
+
+def _lines(parts: list[str]) -> str:
+    return "\n".join([*filter(None, parts), ""]) or "\n"

@@ -1,34 +1,41 @@
-"""Put every model's predictors for a corpus in one table, in columns such as saliency_bert."""
+"""Put every predictor's columns for a corpus in one table, under names such as saliency_bert."""
+
+from typing import Any
 
 import pandas as pd
 
-from readlab.analysis.base import ANY_WIDTH, LOOKS_AHEAD
 from readlab.corpus.words import KEY
+from readlab.errors import ReadlabError
+from readlab.io.columns import plain
 from readlab.io.tables import write_table
 from readlab.pipeline import project
+from readlab.pipeline.config.plan import joint_name, predictors
 from readlab.pipeline.stages.corpus_files import prepared_words
+from readlab.pipeline.stages.predictor_files import read_predictions, write_predictions
+from readlab.predictors.base import Column, Predictions
 
 
 def run(corpus: str) -> None:
-    plan = project.read_params()["plan"]
-    models = [("lm", lm) for lm in plan["lms"] if corpus in plan["scored"]]
-    models += [("parser", parser) for parser in plan["parsers"] if corpus in plan["parsed"]]
     words = prepared_words(corpus)
-    joined = words[[*KEY, "word"]]
-    attrs: dict[str, list[str]] = {LOOKS_AHEAD: [], ANY_WIDTH: []}
-    for family, name in models:
-        table = pd.read_parquet(
-            project.predictor_folder(family, name, corpus) / "predictors.parquet"
-        )
-        names = {c: f"{c}_{name}" for c in table.columns if c not in (*KEY, "word", "k")}
-        attrs[LOOKS_AHEAD] += [names[column] for column in table.attrs[LOOKS_AHEAD]]
-        attrs[ANY_WIDTH] += [] if "k" in table else names.values()
-        # The first parser repeats the rows, once for each k.
-        key = [*KEY, "k"] if "k" in joined else KEY
-        table = table.drop(columns="word").rename(columns=names)
-        joined = joined.merge(table, on=key, how="left", validate="one_to_many")
-    joined.attrs = {LOOKS_AHEAD: attrs[LOOKS_AHEAD], ANY_WIDTH: attrs[ANY_WIDTH]}
-    folder = project.predictor_folder("joint", project.ALL, corpus)
-    joined.to_parquet(project.created(folder / "predictors.parquet"), index=False)
-    everything = words.merge(joined.drop(columns="word"), on=KEY, validate="one_to_many")
-    write_table(everything, folder / "words.csv")
+    joint = joined_predictions(project.read_params(), corpus, words)
+    folder = project.predictor_folder(project.JOINT, project.ALL, corpus)
+    write_predictions(folder, joint)
+    write_table(words.merge(joint.table, on=KEY, validate="one_to_many"), folder / "words.csv")
+
+
+def joined_predictions(
+    params: dict[str, Any], corpus: str, words: pd.DataFrame, k: int | None = None
+) -> Predictions:
+    """The predictions of all that read the corpus: at every beam width, or just at `k`."""
+    table, columns, warnings = words[KEY], dict[str, Column](), []
+    for model in [model for model in predictors(params) if corpus in model.read]:
+        own = read_predictions(model.folder(corpus), k)
+        names = {column: joint_name(column, model.variant) for column in own.columns}
+        for name in set(map(plain, names.values())).intersection(map(plain, columns)):
+            raise ReadlabError(f"Two predictors give a column {name!r}. Rename one of them.")
+        columns |= {names[name]: column for name, column in own.columns.items()}
+        warnings += [f"{model.variant}: {warning}" for warning in own.warnings]
+        # The first predictor with beam widths repeats the rows, once for each k.
+        key = [*KEY, "k"] if "k" in table and "k" in own.table else KEY
+        table = table.merge(own.table.rename(columns=names), on=key, how="left")
+    return Predictions(table, columns, warnings=warnings)

@@ -1,15 +1,14 @@
 """Train a parser and its tagger on the treebank, less the withheld sentences."""
 
+import json
+
 from readlab.parser.training import train
-from readlab.pipeline.config.treebank import TreebankSettings
-from readlab.pipeline.project import created, model_file, read_params, read_withheld_ids
+from readlab.pipeline.project import created, model_file, read_params, withheld_ids_file
+from readlab.predictors.treebank import TreebankSettings
 
 
 def run(parser: str) -> None:
-    params = read_params()
-    settings = params["parser"][parser]
-    treebank = TreebankSettings.checked(params["treebank"]).read("train")
-    model = train(
-        treebank.without(read_withheld_ids(parser)), settings["features"], settings["labelled"]
-    )
-    model.save(created(model_file(parser)))
+    own = read_params()["jobs"]["settings"]["parser"][parser]
+    treebank = TreebankSettings.checked(own["treebank"]).read("train")
+    kept = treebank.without(json.loads(withheld_ids_file(parser).read_bytes()))
+    train(kept, own["features"], own["labelled"]).save(created(model_file(parser)))

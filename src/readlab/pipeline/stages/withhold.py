@@ -1,34 +1,37 @@
 """List the training sentences that would let a parser see the stimuli."""
 
+import json
 import logging
 
 import pandas as pd
 
-from readlab.corpus.leakage import find_leaks
+from readlab.corpus.leakage import find_leaks, require_held_out
 from readlab.corpus.words import KEY
+from readlab.io.tables import write_table
 from readlab.pipeline import project
-from readlab.pipeline.config.parser import ParserSettings
-from readlab.pipeline.config.treebank import TreebankSettings
 from readlab.pipeline.stages.metric_files import ANY_K, write_metrics
-from readlab.pipeline.stages.model_input import shown_words
+from readlab.predictors.model_input import model_input
+from readlab.predictors.treebank import TreebankSettings
 
 log = logging.getLogger(__name__)
 
 
 def run(parser: str) -> None:
-    params = project.read_params()
-    settings = TreebankSettings.checked(params["treebank"])
-    text = ParserSettings.checked(params["parser"][parser]).text
+    jobs = project.read_params()["jobs"]
+    own = jobs["settings"]["parser"][parser]
+    settings = TreebankSettings.checked(own["treebank"])
+    require_held_out(settings.train, settings.test, settings.encoding)
     tables = []
-    for corpus in params["plan"]["parsed"]:
-        words = shown_words(corpus, text)[[*KEY, "word"]]
+    for corpus in jobs["train"][parser]["corpora"]:
+        words = pd.read_parquet(project.corpus_file(corpus, "words"))
+        words = model_input(words, own["text"])[[*KEY, "word"]]
         tables.append(words.assign(sentence_id=f"{corpus}/" + words["sentence_id"].astype("str")))
     stimuli = pd.concat(tables, ignore_index=True) if tables else None
     treebank = settings.read("train")
     leaks = find_leaks(treebank, stimuli, settings.withhold, settings.similarity)
-    leaks.to_csv(project.created(project.withheld_file(parser)), index=False, lineterminator="\n")
+    write_table(leaks, project.withheld_file(parser))
     # Training depends on the ids alone, so a new stimulus that leaks nothing retrains nothing.
-    project.write_withheld_ids(parser, leaks["sentence_id"].tolist())
+    project.withheld_ids_file(parser).write_text(json.dumps(leaks["sentence_id"].tolist()))
     counts = {"withheld": len(leaks), "kept": len(treebank) - len(leaks)} | {
         f"withheld/{reason}": int((leaks["reason"] == reason).sum())
         for reason in ("document", "equal", "near")

@@ -10,11 +10,13 @@ from pathlib import Path
 
 import yaml
 
-from readlab.pipeline.project import CONF, PARAMS, RESULTS, code_file, model_file
+from readlab.own_code import code_roots, own_files, split_target
+from readlab.pipeline.config.jobs import own_targets
+from readlab.pipeline.project import CONF, PARAMS, REVISIONS, code_file, read_params
+from readlab.source_code import source_files
 
 # The artifact with the files of `recipe`.
 RECIPE = "recipe"
-_COMPUTING = ["prepare", "withhold", "train", "evaluate", "annotate", "parse", "score", "join"]
 
 
 def provenance() -> dict[str, str]:
@@ -38,7 +40,8 @@ def provenance() -> dict[str, str]:
 
 def code_version() -> str:
     """readlab's version, and a digest of the code that computed the results in this folder."""
-    stages = [code_file(stage).read_text() for stage in [*_COMPUTING, "analyse"]]
+    files = sorted(code_file("*").parent.glob("*.txt"))
+    stages = [path.read_text() for path in files if path.stem not in ("report", "summarise")]
     return f"{version('readlab')} {hashlib.sha256(json.dumps(stages).encode()).hexdigest()[:8]}"
 
 
@@ -47,15 +50,20 @@ def data_version() -> str:
     return yaml.safe_load(Path("data.dvc").read_bytes())["outs"][0]["md5"]
 
 
-def model_version(parser: str) -> str:
-    return hashlib.sha256(model_file(parser).read_bytes()).hexdigest()
-
-
 def recipe() -> list[Path]:
     """With these and DVC's cache, the results can be made again, committed or not."""
     own = [path for part in ("features", "published") for path in (CONF / part).rglob("[!.]*")]
-    own += RESULTS.glob("lm/*/revision.txt")
-    return [PARAMS, Path("dvc.yaml"), Path("data.dvc"), *sorted(filter(Path.is_file, own))]
+    own.append(REVISIONS)
+    params = read_params()
+    blocks = [each for group in params["jobs"]["settings"].values() for each in group.values()]
+    blocks += [
+        a for group in params["analysis"].values() for c in group.values() for a in c.values()
+    ]
+    # A study may keep scripts in src/ that no run needs, and those stay at home.
+    for target in own_targets(blocks):
+        imported = source_files(split_target(target)[0], code_roots(target)).values()
+        own += [path for path in own_files() if path.suffix != ".py" or path.absolute() in imported]
+    return [PARAMS, Path("dvc.yaml"), Path("data.dvc"), *sorted({*filter(Path.is_file, own)})]
 
 
 def _git(*arguments: str) -> str:

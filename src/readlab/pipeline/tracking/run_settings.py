@@ -3,47 +3,46 @@
 import json
 from typing import Any
 
-from readlab.pipeline.config.lm import LanguageModelSettings
-from readlab.pipeline.config.plan import Model
-from readlab.pipeline.project import revision_file
-from readlab.pipeline.tracking.provenance import model_version
+from readlab.own_code import TARGET
+from readlab.pipeline.config.jobs import own_targets
+from readlab.pipeline.config.plan import Model, joint_name, predictors
+from readlab.pipeline.stages.fingerprints import own_code_version
+from readlab.pipeline.stages.predictor_files import read_columns, read_record
 
 
 def model_settings(params: dict[str, Any], model: Model) -> dict[str, str]:
     """All that its results depend on, defaults included, so that runs have the same keys."""
-    plan = params["plan"]
     settings: dict[str, str] = {}
-    if model.family == "joint":
-        for parser in plan["parsers"]:
-            settings |= _flat(_parser(params, parser), f"parser.{parser}.")
-        for lm in plan["lms"]:
-            settings |= _flat(_lm(params, lm), f"lm.{lm}.")
+    if model.is_joint:
+        for used in used_predictors(params, model):
+            settings |= _predictor_settings(used, f"{used.family}.{used.variant}.")
     else:
-        own = (_parser if model.family == "parser" else _lm)(params, model.variant)
-        settings |= _flat({model.family: model.variant} | own)
-    if model.widths:
-        # These import numba, which a study without a parser need not wait for.
-        from readlab.pipeline.config.beam import BeamSettings
-        from readlab.pipeline.config.treebank import TreebankSettings
-
-        beam = BeamSettings.checked(params["beam"]).model_dump()
-        settings |= _flat({"unit": beam["unit"]}) | _flat(beam["retrieval"], "retrieval.")
-        settings |= _flat(TreebankSettings.checked(params["treebank"]).model_dump(), "treebank.")
+        settings |= {model.family: model.variant} | _predictor_settings(model, "")
     for corpus in model.analysed:
         for name, analysis in params["analysis"][model.family][corpus].items():
             key, rest = f"analysis.{corpus}.{name}", dict(analysis)
-            formula = {f"{key}.formula": rest.pop("formula")} if "formula" in rest else {}
-            settings |= _flat({key: rest} | formula)
+            apart = {"formula": rest.pop("formula")} if "formula" in rest else {}
+            if own_targets([rest]):
+                apart["code_sha256"] = own_code_version(rest[TARGET])
+            settings |= _flat({key: rest}) | _flat(apart, f"{key}.")
     return settings | corpus_settings(params, model.read)
 
 
-def _parser(params: dict[str, Any], name: str) -> dict[str, Any]:
-    return {"text": "word"} | params["parser"][name] | {"model_sha256": model_version(name)}
+def used_predictors(params: dict[str, Any], joint: Model) -> list[Model]:
+    """The predictors of which the joint analyses read a column."""
+    from readlab.analysis.kinds import as_analysis
 
+    def is_read(model: Model, corpus: str) -> bool:
+        columns = read_columns(model.folder(corpus) / "details/columns.json")
+        names = [joint_name(column, model.variant) for column in columns]
+        analyses = map(as_analysis, params["analysis"][joint.family][corpus].values())
+        return any(analysis.reads_among(names) for analysis in analyses)
 
-def _lm(params: dict[str, Any], name: str) -> dict[str, Any]:
-    settings = LanguageModelSettings.checked(params["lm"][name]).model_dump()
-    return settings | {"revision": revision_file(name).read_text()}
+    return [
+        model
+        for model in predictors(params)
+        if any(is_read(model, corpus) for corpus in joint.analysed if corpus in model.read)
+    ]
 
 
 def corpus_settings(params: dict[str, Any], corpora: list[str]) -> dict[str, str]:
@@ -52,6 +51,15 @@ def corpus_settings(params: dict[str, Any], corpora: list[str]) -> dict[str, str
         files = dict(params["corpus"][name])
         chosen = {f"corpus.{name}.{key}": files.pop(key, {}) for key in ("exclude", "controls")}
         settings |= _flat({f"corpus.{name}": files} | chosen)
+    return settings
+
+
+def _predictor_settings(model: Model, prefix: str) -> dict[str, str]:
+    """A block of settings, such as a parser's treebank, gives a parameter for each of its keys."""
+    settings: dict[str, str] = {}
+    for key, value in read_record(model).parameters.items():
+        is_block = isinstance(value, dict) and all(name.isidentifier() for name in value)
+        settings |= _flat(value, f"{prefix}{key}.") if is_block else _flat({key: value}, prefix)
     return settings
 
 

@@ -1,8 +1,6 @@
 """Finished results, arranged as runs: one per model, with a child for each beam width."""
 
-import csv
 import hashlib
-import io
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,14 +10,16 @@ from readlab.pipeline import project
 from readlab.pipeline.config.plan import Model, models
 from readlab.pipeline.project import REPORT
 from readlab.pipeline.stages.metric_files import corpus_counts
+from readlab.pipeline.stages.model_results import model_results
 from readlab.pipeline.tracking.provenance import data_version
 from readlab.pipeline.tracking.run_settings import corpus_settings, model_settings
 
 
 @dataclass
 class Run:
-    """`figures` are all its numbers. `tables` maps an artifact's path to its CSV text, `files` to
-    a file of the report, and `corpora` a name to a digest and counts."""
+    """`figures` are all its numbers, and `headlines` those that become MLflow's metrics. `tables`
+    maps an artifact's path to its CSV text, `files` to a file of the report, and `corpora` a name
+    to a digest and counts."""
 
     name: str
     params: dict[str, str]
@@ -29,16 +29,22 @@ class Run:
     files: dict[str, Path] = field(default_factory=dict)
     corpora: dict[str, tuple[str, dict[str, int]]] = field(default_factory=dict)
     children: dict[int, "Run"] = field(default_factory=dict)
+    headlines: dict[str, float] = field(default_factory=dict)
+    marks: dict[str, list[str]] = field(default_factory=dict)
+    not_converged: list[str] = field(default_factory=list)
 
     @property
     def simulated(self) -> bool:
         return self.tags["simulated"] == "true"
 
     def digest(self) -> str:
-        """Equal for two runs with the same settings, data and results."""
-        return _sha256(
-            json.dumps([self.params, self.tags, self.figures, self.tables], sort_keys=True)
-        )
+        """Equal for two runs with the same settings, corpora and results.
+
+        The version of all data/ is left out, so that a file which the run never read is no change.
+        """
+        tags = self.tags | {"data_version": None}
+        parts = [self.params, tags, self.corpora, self.figures, self.tables]
+        return _sha256(json.dumps(parts, sort_keys=True))
 
 
 def collect_runs(params: dict[str, Any]) -> list[Run]:
@@ -73,22 +79,13 @@ def _run(params: dict[str, Any], model: Model, corpora: dict[str, Any]) -> Run:
     settings, tags = model_settings(params, model), _tags(params, model.family, model.variant)
     read = {corpus: corpora[corpus] for corpus in model.read}
     parts = {
-        k: Run(model.name, settings | ({"k": str(k)} if k else {}), tags, figures, corpora=read)
-        for k, figures in model.figures().items()
+        k: Run(model.name, settings | ({"k": str(k)} if k else {}), tags, corpora=read, **vars(own))
+        for k, own in model_results(model, tables=True).items()
     }
     run = parts[None]
-    if model.family == "parser":
-        run.tables["withheld.csv"] = project.withheld_file(model.variant).read_text("utf-8")
     for corpus in model.read:
         run.tables |= _exclusions(corpus)
-    for corpus in model.analysed:
-        for path in sorted((model.folder(corpus) / "tables").glob("[!.]*.csv")):
-            analysis = params["analysis"][model.family][corpus][path.name.partition(".")[0]]
-            # A robustness grid corrects its p values over all k, so it belongs to none of them.
-            by_width = bool(model.widths) and analysis["kind"] != "robustness"
-            for k, text in _split(path, by_width).items():
-                parts[k].tables[f"{corpus}/{path.name}"] = text
-    run.children = {k: part for k, part in parts.items() if k and (part.figures or part.tables)}
+    run.children = {k: part for k, part in parts.items() if k}
     return run
 
 
@@ -112,19 +109,6 @@ def _corpus(name: str) -> tuple[str, dict[str, int]]:
 
 def _exclusions(corpus: str) -> dict[str, str]:
     return {f"exclusions/{corpus}.csv": project.exclusions_file(corpus).read_text("utf-8")}
-
-
-def _split(path: Path, by_width: bool) -> dict[int | None, str]:
-    with path.open(encoding="utf-8", newline="") as file:
-        header, *rows = csv.reader(file)
-    column = header.index("k") if by_width and "k" in header else None
-    groups: dict[int | None, list[list[str]]] = {} if rows else {None: []}
-    for row in rows:
-        groups.setdefault(None if column is None else int(row[column]), []).append(row)
-    texts = {k: io.StringIO() for k in groups}
-    for k, text in texts.items():
-        csv.writer(text, lineterminator="\n").writerows([header, *groups[k]])
-    return {k: text.getvalue() for k, text in texts.items()}
 
 
 def _sha256(text: str) -> str:

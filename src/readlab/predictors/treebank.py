@@ -1,4 +1,4 @@
-"""The treebank that a project's parsers are trained and tested on."""
+"""The treebank that a parser is trained and tested on."""
 
 from typing import Literal
 
@@ -18,5 +18,5 @@ class TreebankSettings(Settings):
     encoding: str | None = None
 
     def read(self, split: Literal["train", "test"]) -> Treebank:
-        treebank = read_treebank(getattr(self, split), encoding=self.encoding)
+        treebank = read_treebank(getattr(self, split), self.encoding, split)
         return treebank.lowercased() if self.lowercase else treebank

@@ -1,4 +1,4 @@
-"""Move the results of what is no longer configured to results/unused/.
+"""Moving the results of what is no longer configured to results/unused/.
 
 DVC does not push them, so they would make a folder differ from its copy in another clone.
 """
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from readlab.pipeline import project
+from readlab.pipeline.config.groups import GROUPS
 from readlab.pipeline.config.plan import models
 
 UNUSED = project.RESULTS / "unused"
@@ -16,14 +17,14 @@ _PLACES = [
     "results/corpus/*/",
     *(
         f"results/{family}/{below}"
-        for family in ("parser", "lm", "joint")
-        for below in ("*/", "*/*/", "*/*/tables/", "*/*/.partial-*/")
+        for family in (*GROUPS, project.JOINT)
+        for below in ("*/", "*/*/", "*/*/tables/", "*/*/analyses/", "*/*/.partial-*/")
     ),
 ]
 
 
-def run() -> None:
-    wanted = set(_configured(project.read_params()))
+def move_unused(params: dict[str, Any]) -> None:
+    wanted = set(_configured(params))
     for pattern in _PLACES:
         for path in sorted(set(Path().glob(pattern)) - wanted):
             _move(path, UNUSED / path)
@@ -36,8 +37,10 @@ def _configured(params: dict[str, Any]) -> Iterator[Path]:
     for model in models(params):
         yield project.RESULTS / model.family / model.variant
         yield from map(model.folder, model.read)
-        yield from (model.folder(corpus) / "tables" for corpus in model.analysed)
-        yield from model.metrics_files()
+        yield from model.own_metrics().values()
+        for corpus in model.analysed:
+            yield from (model.folder(corpus) / part for part in ("tables", "analyses"))
+            yield project.metrics_file(model.family, model.variant, corpus)
 
 
 def _move(source: Path, target: Path) -> None:
