@@ -1,1 +1,1 @@
-"""The kinds of analysis that a study can configure. Each takes a corpus with its predictors."""
+"""The kinds of analysis that a study can configure, a module for each. See docs/analyses.md."""

@@ -1,60 +1,119 @@
 """Running a study's analyses on a corpus and its predictors, for each beam width if any."""
 
-import fnmatch
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from readlab.analysis.base import ANY_WIDTH, BY_WIDTH, LOOKS_AHEAD, Analysis, Result
+from readlab.analysis.base import Analysis, Metric, PredictedCorpus, Result
+from readlab.analysis.privacy import without_personal_values
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
 from readlab.io.columns import plain
-from readlab.predictors.spillover import source_column, with_spillover
+from readlab.predictors.base import Predictions
+from readlab.predictors.spillover import with_spillover
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Part:
+    """An analysis at one beam width, or at none. `result` is whole. `public` lacks the rows about
+    single readers, and the `metrics` and `notes` come from it. Only those may be shared."""
+
+    k: int | None
+    result: Result
+    public: Result
+    metrics: list[Metric]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of an analysis: its `parts`, or else the `failure` that stopped it."""
+
+    name: str
+    parts: list[Part] = field(default_factory=list)
+    failure: str | None = None
 
 
 def run_analyses(
     analyses: Mapping[str, Analysis],
     corpus: Corpus,
-    predictors: pd.DataFrame,
-    context: str = "sentence",
-) -> Iterator[tuple[str, int | None, Result]]:
-    """Each analysis's name, k and result.
+    predictions: Predictions,
+    context: str | None = None,
+) -> Iterator[Outcome]:
+    """The outcome of each analysis. One that fails does not stop the others.
 
-    `predictors` has the key of `corpus.words` and new columns, once for each value of its column
-    `k` if it has one. An analysis that reads nothing that depends on k runs once, with None for k.
-    A column named like x_prev1 is x on the previous word, within `context`.
+    An analysis that reads a column that depends on the beam width runs at every k, and any other
+    runs once. A column named like x_prev1 is x on the previous word, within `context`.
     """
-    added = predictors.columns.difference(KEY)
-    refuse_taken_names([*corpus.words, *corpus.readings], added)
-    by_width: dict[int | None, pd.DataFrame] = {None: predictors}
-    varying: list[str] = []
-    if "k" in predictors:
-        by_width = {int(k): predictors[predictors["k"] == k] for k in predictors["k"].unique()}
-        varying = [plain(c) for c in added.difference(predictors.attrs.get(ANY_WIDTH, []))]
-
-    def with_predictors(columns: pd.DataFrame, analysis: Analysis) -> Corpus:
-        words = corpus.words.merge(columns, on=KEY, how="left", validate="one_to_one")
-        words = with_spillover(words, analysis.columns() - set(corpus.readings), context)
-        words.attrs = {LOOKS_AHEAD: predictors.attrs.get(LOOKS_AHEAD, []), BY_WIDTH: varying}
-        return Corpus(words, corpus.readings)
-
+    refuse_taken_names(corpus, predictions.columns)
     for name, analysis in analyses.items():
         log.info("Analysing %s", name)
-        varies = any(fnmatch.filter(varying, plain(source_column(c))) for c in analysis.columns())
-        widths = by_width if varies else {None: next(iter(by_width.values()))}
         try:
-            corpora = ((k, with_predictors(columns, analysis)) for k, columns in widths.items())
-            yield from ((name, k, result) for k, result in analysis.run_widths(corpora))
-        except ReadlabError as error:
-            raise ReadlabError(f"In the analysis {name!r}: {error}") from error
+            outcome = Outcome(name, _parts(analysis, corpus, predictions, context))
+        except Exception as error:
+            # A traceback helps only where the fault lies in code, which may be the user's own.
+            in_code = not isinstance(error, ReadlabError)
+            message = f"{type(error).__name__}: {error}" if in_code else str(error)
+            log.error("The analysis %r failed. %s", name, message, exc_info=in_code)
+            outcome = Outcome(name, failure=without_personal_values(message, corpus.readings))
+        yield outcome
 
 
-def refuse_taken_names(own: Iterable[object], added: Iterable[str]) -> None:
+def _parts(
+    analysis: Analysis, corpus: Corpus, predictions: Predictions, context: str | None
+) -> list[Part]:
+    corpora = dict(at_each_width(analysis, corpus, predictions, context))
+    parts = []
+    for k, result in analysis.run_widths(corpora.items()):
+        for table in (result.table, *result.details.values()):
+            if not table.columns.is_unique or (k is not None and "k" in table):
+                raise ReadlabError(
+                    "Give each column of the result a name of its own. `k` is the beam width."
+                )
+        public = _public(analysis, result, corpora.get(k, next(iter(corpora.values()))))
+        metrics, notes = list(analysis.metrics(public)), list(analysis.notes(public))
+        parts.append(Part(k, result, public, metrics, notes))
+    return parts
+
+
+def at_each_width(
+    analysis: Analysis, corpus: Corpus, predictions: Predictions, context: str | None
+) -> Iterator[tuple[int | None, PredictedCorpus]]:
+    """The corpus with its predictors and the spillover that the analysis reads, at each beam
+    width, or once with None for k if the analysis reads nothing that depends on it."""
+    table, columns = predictions.table, predictions.columns
+    widths: dict[int | None, pd.DataFrame] = {None: table}
+    if "k" in table:
+        widths = {int(k): table[table["k"] == k] for k in table["k"].unique()}
+        if not analysis.reads_among(name for name in columns if columns[name].by_width):
+            widths = {None: next(iter(widths.values()))}
+    for k, rows in widths.items():
+        words = corpus.words
+        if columns:
+            words = words.merge(rows[[*KEY, *columns]], on=KEY, how="left", validate="one_to_one")
+        words = with_spillover(words, analysis.columns() - set(corpus.readings), context)
+        yield k, PredictedCorpus(words, corpus.readings, columns)
+
+
+def _public(analysis: Analysis, result: Result, corpus: PredictedCorpus) -> Result:
+    if analysis.single_readers or not corpus.has_readers:
+        return result
+
+    def public(table: pd.DataFrame) -> pd.DataFrame:
+        return table[~analysis.private_rows(table, corpus)]
+
+    return Result(public(result.table), {name: public(t) for name, t in result.details.items()})
+
+
+def refuse_taken_names(corpus: Corpus, added: Iterable[str]) -> None:
     taken = set(map(plain, added))
-    for column in own:
+    for column in [*corpus.words, *corpus.readings]:
         if plain(column) in taken:
-            raise ReadlabError(f"The corpus has a column {column!r}, as the model does. Rename it.")
+            raise ReadlabError(
+                f"The corpus has a column {column!r}, and so has a predictor. Rename one of them."
+            )

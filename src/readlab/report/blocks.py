@@ -1,11 +1,14 @@
 """What a report consists of."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import matplotlib.figure
 import pandas as pd
 
 from readlab.report.study import Analysed
+
+if TYPE_CHECKING:
+    import matplotlib.figure
 
 
 @dataclass(frozen=True)
@@ -22,13 +25,14 @@ class Table:
 class Figure:
     name: str
     caption: str
-    drawing: matplotlib.figure.Figure
+    drawing: "matplotlib.figure.Figure"
 
 
 @dataclass
 class Section:
     """`findings` open the page, with a `proviso` on how to read them. `warnings` stand both there
-    and above the section's `blocks`, of which a string is a paragraph."""
+    and above the section's `blocks`, of which a string is a paragraph. A `background` section
+    comes after the others of its corpus."""
 
     slug: str
     title: str
@@ -37,7 +41,20 @@ class Section:
     warnings: list[str] = field(default_factory=list)
     blocks: list[Table | Figure | str] = field(default_factory=list)
     source: Analysed | None = None
+    background: bool = False
 
     @classmethod
     def of(cls, analysed: Analysed, title: str) -> "Section":
         return cls(analysed.slug, f"{analysed.corpus}, {analysed.name}: {title}", source=analysed)
+
+
+def tables_of(
+    analysed: Analysed, caption: str, table: pd.DataFrame | None = None, prefix: str = ""
+) -> list[Table]:
+    """The analysis's table, or another one of it: at the main beam width, and folded at all."""
+    table = (analysed.table if table is None else table).drop(columns="corpus")
+    main = analysed.main_rows(table)
+    tables = [Table(f"{prefix}table", f"{caption}{analysed.at_main_width}.", main)]
+    if len(main) < len(table):
+        tables.append(Table(f"{prefix}every-k", f"{caption}, at every k.", table, folded=True))
+    return tables

@@ -1,62 +1,99 @@
-"""The data of the page's sentence browser."""
+"""The data of the page's sentence browser: only what the configuration names."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from readlab.analysis.base import Analysis
+from readlab.analysis.privacy import FEWEST_READERS, reader_columns
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.exclusions import time_columns
 from readlab.corpus.words import KEY, sentence_rows
-from readlab.report.study import Text
+from readlab.io.columns import plain
+from readlab.predictors.base import Column
+from readlab.predictors.spillover import source_column
+from readlab.report.study import Text, in_print
 
-_NO_MEASURES = [*KEY, "reader", "trial", "item", "text_id", "k"]
+_IDS = [*KEY, "reader", "trial", "item", "text_id", "k"]
 
 
-def browser_data(text: Text, shares_of: list[str]) -> str:
+def browser_data(text: Text, analyses: list[Analysis]) -> str:
     """JSON that is safe inside a script element, with the words in reading order.
 
-    The measures in `shares_of` also come as relative fixations.
+    It has the predictors' columns, and the measures and columns of words that `analyses` read.
     """
     sentences = sentence_rows(text.corpus.words)
     words = text.corpus.words.iloc[np.concatenate(sentences)].reset_index(drop=True)
     starts = np.cumsum([0, *map(len, sentences)])
     ids = words["sentence_id"].iloc[starts[:-1]]
-    groups = {"Reading measures": _measures(Corpus(words, text.corpus.readings), shares_of)}
-    for model, table in text.predictors.items():
-        groups[" ".join(model)] = _numbers(words[KEY].merge(table, on=KEY, how="left"))
-    groups["Words"] = _numbers(words)
+    corpus = Corpus(words, text.corpus.readings)
+    joined = corpus.joined()
+    groups: dict[str, tuple[pd.DataFrame, dict[str, Column]]] = {
+        "Reading measures": (pd.DataFrame(dict(_measures(corpus, joined, analyses))), {})
+    }
+    for name, predictions in text.predictions.items():
+        table = words[KEY].merge(predictions.table, on=KEY, how="left")
+        groups[name] = _numbers(table[list(predictions.columns)]), predictions.columns
+    groups["Words"] = _of_words(text, words, joined, analyses), {}
     data = {
         "ids": ids.astype("str").tolist(),
         "starts": starts.tolist(),
         "words": words["word"].tolist(),
         "columns": [
-            {"group": group, "name": name, "values": _rounded(column)}
-            for group, table in groups.items()
-            for name, column in table.dropna(axis="columns", how="all").items()
+            {"group": group, "name": name, "values": _rounded(values)}
+            | {"label": in_print(str(name), columns.get(str(name), Column()))}
+            for group, (table, columns) in groups.items()
+            for name, values in table.dropna(axis="columns", how="all").items()
         ],
-        "parses": [{"name": name, **_parses(trees, ids)} for name, trees in text.trees.items()],
+        "parses": [
+            {"name": name, **_parses(predictions.details["trees"], ids)}
+            for name, predictions in text.predictions.items()
+            if "trees" in predictions.details
+        ],
     }
     compact = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return compact.replace("<", "\\u003c")
 
 
 def _numbers(table: pd.DataFrame) -> pd.DataFrame:
-    numbers = table.drop(columns=_NO_MEASURES, errors="ignore").select_dtypes(["number", "bool"])
-    return numbers.astype(float)
+    return table.drop(columns=_IDS, errors="ignore").select_dtypes(["number", "bool"]).astype(float)
 
 
-def _measures(corpus: Corpus, shares_of: list[str]) -> pd.DataFrame:
-    """Each word's mean over its readers. A time of 0 stands for no fixation, and is left out."""
-    readings = _numbers(corpus.readings)
-    readings = readings.loc[:, ~readings.columns.str.endswith("_excluded")]
-    times = time_columns(readings)
-    readings[times] = readings[times].where(readings[times] > 0)
-    means = readings.groupby(corpus.word_rows()).mean().reindex(corpus.words.index)
-    means.columns = [f"{name}, mean{' of times above 0' * (name in times)}" for name in means]
-    shares = {f"{name}, relative": corpus.relative_fixation(name) for name in shares_of}
-    return means.assign(**shares)
+def _of_words(
+    text: Text, words: pd.DataFrame, joined: pd.DataFrame, analyses: list[Analysis]
+) -> pd.DataFrame:
+    """The corpus's own columns that an analysis names, unless they describe the readers."""
+    named = {plain(source_column(name)) for analysis in analyses for name in analysis.columns()}
+    named -= {plain(name) for analysis in analyses for name in analysis.measured()}
+    named -= {plain(name) for each in text.predictions.values() for name in each.columns}
+    table = _numbers(words[[name for name in words if plain(name) in named]])
+    return table.drop(columns=reader_columns(joined, table.columns))
+
+
+def _measures(
+    corpus: Corpus, joined: pd.DataFrame, analyses: list[Analysis]
+) -> Iterator[tuple[str, pd.Series]]:
+    """Each word's mean over its readers, where it has enough of them. A time of 0 stands for no
+    fixation, and is left out."""
+    word, has_readers = corpus.word_rows(), "reader" in joined
+    shown = set()
+    # An analysis that allows single readers decides for its measures, so it comes first.
+    for analysis in sorted(analyses, key=lambda analysis: not analysis.single_readers):
+        named = set(map(plain, analysis.measured())) - shown
+        shown |= named
+        table = _numbers(joined[[name for name in joined if plain(name) in named]])
+        for name in table.columns.drop(reader_columns(joined, table.columns)):
+            is_time = name in time_columns(table)
+            values = table[name].where(table[name] > 0) if is_time else table[name]
+            means = values.groupby(word).mean().reindex(corpus.words.index)
+            if has_readers and not analysis.single_readers:
+                readers = joined["reader"].where(values.notna()).groupby(word).nunique()
+                means = means.where(readers.reindex(means.index) >= FEWEST_READERS)
+            yield f"{name}, mean{' of times above 0' * is_time}", means
+        yield from analysis.word_values(corpus).items()
 
 
 def _rounded(column: pd.Series) -> list[float | None]:

@@ -1,4 +1,9 @@
-"""The look of all figures, the kinds of plot that they share, and their files."""
+"""The look of all figures, the kinds of plot that they share, and their files.
+
+Every analysis imports this, so matplotlib is imported only when something is drawn.
+"""
+
+from __future__ import annotations
 
 import io
 import re
@@ -6,19 +11,18 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib.style
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager, get_font
-from matplotlib.ticker import MaxNLocator
 
 from readlab.errors import ReadlabError
 from readlab.report.study import Analysed
 from readlab.report.wording import CLEAR_T
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 DEVANAGARI = Path(__file__).parent / "fonts/NotoSansDevanagari-Regular.ttf"
 WIDTH = 7.0  # inches: both columns of a journal's page
@@ -49,6 +53,9 @@ _STYLE: dict[Any, Any] = {
 @contextmanager
 def style(fonts: Sequence[Path] = ()) -> Iterator[None]:
     """Draw and save within this, whatever the user's own matplotlib settings."""
+    import matplotlib.style
+    from matplotlib.font_manager import fontManager, get_font
+
     families = ["DejaVu Sans"]
     for path in [DEVANAGARI, *fonts]:
         try:
@@ -66,6 +73,8 @@ def series(place: int) -> dict[str, Any]:
 
 def panels(rows: int, columns: int, height: float, **shared: Any) -> tuple[Figure, np.ndarray]:
     """A figure, and its grid of axes. `height` is that of a row, in inches."""
+    from matplotlib.figure import Figure
+
     width = WIDTH if columns > 1 else 0.7 * WIDTH
     figure = Figure((max(width, 1.7 * columns), 0.5 + rows * height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
@@ -93,7 +102,7 @@ def intervals(axes: Axes, groups: dict[str, pd.DataFrame], names: list[str], x: 
         points(axes, table[x], y, table, place, label=label, linestyle="")
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
 
 
 def intervals_by_measure(
@@ -121,10 +130,15 @@ def points(axes: Axes, x: Any, y: Any, table: pd.DataFrame, place: int, **line: 
 def along_widths(
     axes: Axes, widths: list[int], groups: dict[str, pd.DataFrame], y: str, band: bool = True
 ) -> None:
-    """A line for each table, with the beam widths in even steps. The `band` is of unclear t."""
+    """A line for each table, with the beam widths in even steps, and a dashed one for its
+    calibrated model if it has one. The `band` is of unclear t."""
     for place, (label, table) in enumerate(groups.items()):
         table = table.sort_values("k")
         points(axes, table["k"].map(widths.index), table[y], table, place, label=label)
+        if f"calibrated_{y}" in table and table[f"calibrated_{y}"].notna().any():
+            twin = table.assign(converged=table["calibrated_converged"].fillna(True))
+            look = {"label": f"{label} calibrated".strip(), "linestyle": "--", "markersize": 2}
+            points(axes, table["k"].map(widths.index), twin[f"calibrated_{y}"], twin, place, **look)
     axes.set_xticks(range(len(widths)), list(map(str, widths)))
     axes.set_xlabel("k")
     if band:

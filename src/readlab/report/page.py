@@ -11,7 +11,6 @@ import jinja2
 import regex
 import yaml
 
-from readlab.io.columns import column_named
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.browser import browser_data
@@ -49,7 +48,7 @@ def write_report(study: Study, papers: dict[str, Paper], folder: Path) -> None:
                 [_written(section, block, folder, prefix, contents) for block in section.blocks],
             )
             for section in sections
-            if section.blocks
+            if section.blocks or section.warnings
         ]
     (folder / "contents.json").write_bytes(json.dumps(contents, indent=1).encode() + b"\n")
     (folder / "index.html").write_bytes(_page(study, views).encode())
@@ -92,7 +91,7 @@ def _origin(section: Section) -> dict[str, str | None]:
     if not (source := section.source):
         return dict.fromkeys(["family", "variant", "corpus"])
     variant = source.variants[0] if len(source.variants) == 1 else None
-    return {"family": source.family, "variant": variant, "corpus": source.corpus}
+    return {"family": source.group, "variant": variant, "corpus": source.corpus}
 
 
 def _page(study: Study, views: list[tuple[Section, list[dict[str, Any]]]]) -> str:
@@ -110,10 +109,11 @@ def _page(study: Study, views: list[tuple[Section, list[dict[str, Any]]]]) -> st
         "simulated": settings["simulated"],
         "views": views,
         "corpora": {
-            name: browser_data(text, _relative_measures(study, name))
+            name: browser_data(text, [a.analysis for a in study.analyses if a.corpus == name])
             for name, text in study.texts.items()
+            if len(text.corpus.words)
         },
-        "k": main_width(settings["beam"]["k"]) if settings["plan"]["parsers"] else None,
+        "k": main_width(study.widths) if study.widths else None,
         "configuration": yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
         "script": script,
         "script_digest": _base64(hashlib.sha256(script.encode()).digest()),
@@ -123,18 +123,6 @@ def _page(study: Study, views: list[tuple[Section, list[dict[str, Any]]]]) -> st
     if regex.search(r"\p{Devanagari}", page):
         page = template.render(values, font=_base64(drawing.DEVANAGARI.read_bytes()))
     return page
-
-
-def _relative_measures(study: Study, corpus: str) -> list[str]:
-    """The measures whose relative fixations an analysis of importance reads."""
-    columns = study.texts[corpus].corpus.readings.columns
-    return sorted(
-        {
-            column_named(columns, analysed.settings["measure"])
-            for analysed in study.analyses
-            if analysed.corpus == corpus and "language" in analysed.settings
-        }
-    )
 
 
 def _base64(content: bytes) -> str:

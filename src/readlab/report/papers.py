@@ -61,6 +61,6 @@ def with_labels(analysed: Analysed, papers: Iterable[Paper]) -> tuple[Analysed, 
         for figure in paper.figures:
             if (figure.corpus, figure.analysis) == (analysed.corpus, analysed.name):
                 notes.append(f"After {figure.title} of {paper.source}.")
-                if figure.labels and isinstance(by := analysed.settings.get("by"), str):
+                if figure.labels and isinstance(by := getattr(analysed.analysis, "by", None), str):
                     analysed = replace(analysed, table=analysed.table.replace({by: figure.labels}))
     return analysed, notes

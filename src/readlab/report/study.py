@@ -1,47 +1,57 @@
 """What a report is made from."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from readlab.analysis.base import LOOKS_AHEAD
 from readlab.corpus.corpus import Corpus
 from readlab.io.columns import plain
+from readlab.predictors.base import Column, Predictions
 from readlab.predictors.spillover import source_column
 from readlab.report.widths import main_width
+from readlab.report.wording import listed
+
+if TYPE_CHECKING:
+    from readlab.analysis.base import Analysis
 
 
 @dataclass(frozen=True)
 class Analysed:
-    """One analysis of one corpus. Its tables hold the rows of every model of the `family`, which
-    a column of that name ("parser" or "lm") tells apart."""
+    """One analysis of one corpus, with the tables that may be shared.
 
-    family: str
+    The tables hold the rows of every predictor of the `group`, and a column of that name tells
+    them apart. `columns` has each of those predictors' columns, or all columns under one name if
+    the analysis is joint. `failures` has the message for each predictor with which it failed, and
+    `withheld` counts the rows about single readers that the tables lack.
+    """
+
+    group: str
     corpus: str
     name: str
-    settings: dict[str, Any]
+    analysis: "Analysis"
     table: pd.DataFrame
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+    columns: dict[str, dict[str, Column]] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    withheld: int = 0
 
     @property
     def slug(self) -> str:
-        return f"{self.family}-{self.corpus}-{self.name}"
+        return f"{self.group}-{self.corpus}-{self.name}"
 
     @property
     def variants(self) -> list[str]:
-        """The models that the results depend on."""
-        return list(self.table[self.family].unique()) if self.family in self.table else []
+        """The predictors that have results of their own."""
+        return list(self.table[self.group].unique()) if self.group in self.table else []
 
     @property
     def widths(self) -> list[int]:
         return sorted(self.table["k"].dropna().unique().tolist()) if "k" in self.table else []
-
-    @property
-    def statistic(self) -> str:
-        return "z" if self.settings.get("family") == "binomial" else "t"
 
     @property
     def at_main_width(self) -> str:
@@ -49,64 +59,91 @@ class Analysed:
         return f", at k = {main_width(self.widths)}" if self.widths else ""
 
     def main_rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[table["k"] == main_width(self.widths)] if self.widths else table
+        """The rows at the beam width that stands for all, and those that depend on none."""
+        if not self.widths or "k" not in table:
+            return table
+        return table[table["k"].isna() | (table["k"] == main_width(self.widths))]
 
     def by_variant(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """Each model's name and rows. The name is empty if the results depend on no one model."""
-        return {name: table[table[self.family] == name] for name in self.variants} or {"": table}
+        """Each predictor's name and rows. The name is empty if there is one set of results."""
+        return {name: table[table[self.group] == name] for name in self.variants} or {"": table}
 
     def labels(self, table: pd.DataFrame, *more: str) -> list[str]:
-        """The columns that say which model a row is of, and those in `more` that the table has."""
-        return [column for column in (self.family, "k", *more) if column in table]
+        """The columns that say whose result a row is, and those in `more` that the table has."""
+        return [column for column in (self.group, "k", *more) if column in table]
+
+    def described(self, term: str) -> list[tuple[str, str, Column]]:
+        """The predictors' columns that a term is made from: whose, its name, and what it is."""
+        named = {plain(source_column(word)) for word in re.findall(r"[\w.]+", term)}
+        return [
+            (variant, name, column)
+            for variant, columns in self.columns.items()
+            for name, column in columns.items()
+            if plain(name) in named
+        ]
+
+    def definitions(self, terms: Iterable[str]) -> str:
+        """Sentences that say what the predictors in these terms are. Each starts with a space."""
+        meanings: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+        for variant, name, column in (found for term in terms for found in self.described(term)):
+            if column.label or column.unit:
+                meanings[name][in_print(name, column)][variant] = None
+        return "".join(
+            f" {name}{f' from {listed(variants)}' * (len(each) > 1)}: {meaning}."
+            for name, each in meanings.items()
+            for meaning, variants in each.items()
+        )
+
+    def looking_ahead(self, terms: Iterable[str]) -> list[str]:
+        """The terms made from a predictor that sees later words, as in "surprisal (best)"."""
+        found = []
+        for term in terms:
+            whose = dict.fromkeys(v for v, _, column in self.described(term) if column.looks_ahead)
+            if whose:
+                found.append(f"{term} ({', '.join(whose)})" if self.variants else term)
+        return found
+
+
+def in_print(name: str, column: Column) -> str:
+    """A column's label and unit, as in "retrieval cost (ms)"."""
+    return (column.label or name) + f" ({column.unit})" * bool(column.unit)
 
 
 @dataclass(frozen=True)
 class Text:
-    """A corpus, and what the models made of it at the main beam width.
-
-    `predictors` maps a model's family and name to a word table, and `trees` a parser's name to a
-    table from `parse_trees`.
-    """
+    """A corpus, and by name what each predictor made of it at the main beam width. A predictor's
+    detail `trees` is drawn under the sentences."""
 
     corpus: Corpus
     counts: dict[str, int]
     exclusions: pd.DataFrame
-    predictors: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)
-    trees: dict[str, pd.DataFrame] = field(default_factory=dict)
+    predictions: dict[str, Predictions] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Study:
-    """`configuration` is params.yaml's. `accuracy` has parser, treebank, k, uas, perhaps las, and
-    tag_accuracy if the parser's tagger gave the tags; `withheld` has parser, withheld and kept;
-    `versions` has what, name and version. `fonts` are files for scripts that readlab has none for.
+    """All that a report shows.
+
+    Attributes:
+        configuration: The contents of params.yaml.
+        accuracy: parser, treebank, k, uas, perhaps las, and tag_accuracy if the parser's own
+            tagger gave the tags.
+        withheld: parser, and the counts of sentences that were kept for training or withheld.
+        versions: what, name and version.
+        topics: What citations are owed for, as keys of citations.yaml.
+        widths: The beam widths, if any predictor depends on them.
+        fonts: Files for scripts that readlab has no font for.
     """
 
     configuration: dict[str, Any]
     texts: dict[str, Text]
     analyses: list[Analysed]
-    accuracy: pd.DataFrame
-    withheld: pd.DataFrame
-    versions: pd.DataFrame
+    accuracy: pd.DataFrame = field(default_factory=pd.DataFrame)
+    withheld: pd.DataFrame = field(default_factory=pd.DataFrame)
+    versions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    topics: list[str] = field(default_factory=list)
+    widths: list[int] = field(default_factory=list)
     fonts: list[Path] = field(default_factory=list)
 
     def counts(self) -> pd.DataFrame:
         return pd.DataFrame({"corpus": name, **text.counts} for name, text in self.texts.items())
-
-    def looking_ahead(self, analysed: Analysed, terms: list[str]) -> list[str]:
-        """The terms made from a model's predictor that sees later words: "surprisal (best)"."""
-        found = []
-        for term in terms:
-            columns = {plain(source_column(word)) for word in re.findall(r"[\w.]+", term)}
-            models = [
-                name
-                for (family, name), table in self.texts[analysed.corpus].predictors.items()
-                for column in table.attrs.get(LOOKS_AHEAD, [])
-                if analysed.family in (family, "joint")
-                and plain(column if family == analysed.family else f"{column}_{name}") in columns
-            ]
-            if models:
-                found.append(
-                    f"{term} ({', '.join(dict.fromkeys(models))})" if analysed.variants else term
-                )
-        return found

@@ -6,13 +6,13 @@ import pandas as pd
 import regex
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from readlab.io.tables import csv_text
 from readlab.report.wording import MISSING, fixed, number, p_value
 
 _ONE_PAGE = 40
-_P_VALUES = {"p", "p_holm", "p_fdr"}
+_P_VALUES = {"p", "p_holm", "p_fdr", "calibrated p"}
 # Significant digits. Labels and a paper's own figures stand as they are.
-_DIGITS: dict[object, int] = {"sentence_id": 15, "k": 15, "paper": 15, "ours": 5}
-_FORMULA = r"^(?=\s*[=+\-@]\s*\S)"
+_DIGITS: dict[object, int] = {"sentence_id": 15, "k": 15, "paper": 15, "ours": 5, "ours, calibrated": 5}
 _DEVANAGARI = regex.compile(r"\p{Script_Extensions=Devanagari}[\p{Devanagari}\u200c\u200d]*")
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "#$%&_{}"}
@@ -35,17 +35,8 @@ def numeric(table: pd.DataFrame) -> list[bool]:
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    """For spreadsheets, which would run text that starts like a formula, and need a byte order
-    mark to know UTF-8."""
-    texts = {
-        str(name): column.astype("str").str.replace(_FORMULA, "'", regex=True)
-        for name, column in table.items()
-        if not is_numeric_dtype(column)
-    }
-    header = [regex.sub(_FORMULA, "'", name) for name in table.columns]
-    text = table.assign(**texts).to_csv(
-        index=False, header=header, float_format="%.10g", lineterminator="\n"
-    )
+    """For spreadsheets, which need a byte order mark to know UTF-8."""
+    text = csv_text(table, float_format="%.10g")
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
@@ -85,4 +76,4 @@ def _writer(column: pd.Series) -> Callable:
         return p_value
     if column.dropna().mod(1).eq(0).all():
         return lambda x: fixed(x, 0)
-    return fixed if column.name in {"t", "z", "df"} else number
+    return fixed if column.name in {"t", "z", "df", "calibrated t", "calibrated z"} else number

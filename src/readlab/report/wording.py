@@ -50,15 +50,20 @@ def at_widths(some: Collection[int], every: Collection[int]) -> str:
     return f" only at k = {listed(sorted(some))}, of the {len(every)} values tried"
 
 
-def with_models(family: str, variants: Collection[str]) -> str:
-    """As in " with the parsers a and b"; empty for the nameless variant."""
-    noun = {"lm": "model"}.get(family, family) + "s" * (len(variants) > 1)
-    return f" with the {noun} {listed(f'“{name}”' for name in variants)}" if any(variants) else ""
+def with_models(variants: Collection[str]) -> str:
+    """As in " with predictors from “a” and “b”"; empty for the nameless variant."""
+    names = [f"“{name}”" for name in variants if name]
+    return f" with predictors from {listed(names)}" if names else ""
 
 
 def opened(models: str, rest: str) -> str:
     """A sentence that starts with the phrase from `with_models`, if there is one."""
     return f"W{models.removeprefix(' w')}, {rest}" if models else rest
+
+
+def statistic_name(coefficients: pd.DataFrame) -> str:
+    """t or z. A binomial model has z, which is t on infinite degrees of freedom."""
+    return " or ".join(sorted({"z" if df == math.inf else "t" for df in coefficients["df"]}))
 
 
 def unconverged(fits: pd.DataFrame, noun: str = "fit") -> list[str]:

@@ -1,49 +1,43 @@
-"""The sections of a report, a module for each kind."""
+"""The sections of a report. Those of the analyses come from the analyses themselves."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 
 from readlab.report.blocks import Section
 from readlab.report.papers import Paper, with_labels
-from readlab.report.sections import correlations, descriptive, profiles
 from readlab.report.sections.accuracy import accuracy
 from readlab.report.sections.exclusions import exclusions
+from readlab.report.sections.predictors import predictors
 from readlab.report.sections.published import comparison
-from readlab.report.sections.ranking import ranking
-from readlab.report.sections.regression import regression
-from readlab.report.sections.robustness import robustness
 from readlab.report.study import Analysed, Study
-
-BY_KIND: dict[str, Callable[[Analysed, Study], Section]] = {
-    "regression": regression,
-    "ranking": ranking,
-    "robustness": robustness,
-    "fixation_correlations": correlations.with_fixations,
-    "lexical_correlations": correlations.lexical,
-    "paired_correlations": correlations.paired,
-    "importance_profile": profiles.profile,
-    "word_correlations": descriptive.word_correlations,
-    "paired_test": descriptive.paired_test,
-    "log_means": descriptive.log_means,
-}
+from readlab.report.wording import counted, with_models
 
 
 def result_sections(study: Study, papers: dict[str, Paper]) -> list[Section]:
     sections = []
-    for analysed in sorted(study.analyses, key=lambda analysed: _place(analysed, study)):
-        labelled, notes = with_labels(analysed, papers.values())
-        section = BY_KIND.get(analysed.settings["kind"], descriptive.listing)(labelled, study)
-        section.blocks[:0] = notes
-        sections.append(section)
+    for corpus in study.texts:
+        own = [_section(a, study, papers.values()) for a in study.analyses if a.corpus == corpus]
+        sections += sorted(own, key=lambda section: section.background)
     sections.append(accuracy(study))
     sections += [comparison(name, paper, study) for name, paper in papers.items()]
-    return [section for section in [*sections, exclusions(study)] if section.blocks]
+    sections += [predictors(study), exclusions(study)]
+    return [section for section in sections if section.blocks or section.warnings]
 
 
-def _place(analysed: Analysed, study: Study) -> tuple[int, bool]:
-    """By corpus. A regression that names no term to `report` gives way, if another one does."""
-    others = [other for other in study.analyses if other.corpus == analysed.corpus]
-    background = analysed.settings["kind"] == "regression" and not analysed.settings.get("report")
-    return (
-        list(study.texts).index(analysed.corpus),
-        background and any(other.settings.get("report") for other in others),
-    )
+def _section(analysed: Analysed, study: Study, papers: Iterable[Paper]) -> Section:
+    section = Section.of(analysed, "no result")
+    if len(analysed.table):
+        labelled, notes = with_labels(analysed, papers)
+        section = analysed.analysis.section(labelled, study)
+        section.blocks[:0] = notes
+    elif not analysed.failures and not analysed.withheld:
+        section.blocks.append("The result has no rows.")
+    section.warnings[:0] = [
+        f"This analysis FAILED{with_models([variant])}. {message}"
+        for variant, message in analysed.failures.items()
+    ]
+    if analysed.withheld:
+        section.blocks.append(
+            f"Left out here: {counted(analysed.withheld, 'row')} about a single reader. The "
+            "analysis's tables in results/ are whole. To show them too, set `single_readers: true`."
+        )
+    return section

@@ -11,7 +11,7 @@ def accuracy(study: Study) -> Section:
     if study.accuracy.empty:
         return section
     parsers = {str(name): rows for name, rows in study.accuracy.groupby("parser", sort=False)}
-    widths = sorted(study.configuration["beam"]["k"])
+    widths = sorted(study.widths)
     for parser, rows in parsers.items():
         # Not its setting `from_text`: an incremental parser is given no treebank's tags anyway.
         tagged = "tag_accuracy" in rows.dropna(axis="columns")

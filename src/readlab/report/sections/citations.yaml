@@ -1,11 +1,11 @@
-# Each source, and what it is owed for: a corpus's format, a treebank's or a model's name, a kind of
-# analysis or predictor, or a library.
+# Each source, and what it is owed for: a corpus's format, a treebank's or a model's name, a method,
+# or a library. Analyses and predictors name the topics that they rest on.
 - for: [parser]
   citation: >-
     Agrawal, A., Agarwal, S., & Husain, S. (2017). Role of expectation and working memory constraints
     in Hindi comprehension: An eye-tracking corpus analysis. Journal of Eye Movement Research,
     10(2):4, 1–15.
-- for: [regression, ranking, robustness]
+- for: [mixed models]
   citation: >-
     Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects models
     using lme4. Journal of Statistical Software, 67(1), 1–48. (For the method: the fits are
@@ -35,14 +35,7 @@
   citation: >-
     Hale, J. (2001). A probabilistic Earley parser as a psycholinguistic model. Proceedings of NAACL
     2001, 1–8.
-- for:
-    - importance
-    - fixation_correlations
-    - lexical_correlations
-    - paired_correlations
-    - importance_profile
-    - corpus geco
-    - corpus zuco
+- for: [importance, corpus geco, corpus zuco]
   citation: >-
     Hollenstein, N., & Beinborn, L. (2021). Relative importance in sentence processing. Proceedings
     of ACL-IJCNLP 2021 (Short Papers), 141–150.
@@ -69,7 +62,7 @@
   citation: >-
     Kauf, C., & Ivanova, A. (2023). A better way to do masked language model scoring. Proceedings of
     ACL 2023 (Short Papers), 925–935. (If the surprisal is a masked model's.)
-- for: [regression, robustness]
+- for: [Satterthwaite]
   citation: >-
     Kuznetsova, A., Brockhoff, P. B., & Christensen, R. H. B. (2017). lmerTest package: Tests in
     linear mixed effects models. Journal of Statistical Software, 82(13), 1–26. (For Satterthwaite's

@@ -10,6 +10,8 @@ from readlab.report.study import Study
 from readlab.report.wording import listed
 
 _SOURCES = Path(__file__).parent / "citations.yaml"
+# A topic that starts like this is somebody's material, so a missing citation is worth a note.
+_MATERIALS = ("corpus ", "treebank ", "model ")
 
 
 def provenance(study: Study) -> Section:
@@ -22,41 +24,16 @@ def provenance(study: Study) -> Section:
 def citations(study: Study, papers: Iterable[str]) -> Section:
     """The sources of what the study used, and the citations of the `papers` that it is beside."""
     sources = yaml.safe_load(_SOURCES.read_bytes())
-    materials, methods = _materials(study), _methods(study)
-    used = {*materials.values(), *methods}
+    known = {topic for source in sources for topic in source["for"]}
+    of_analyses = {each for analysed in study.analyses for each in analysed.analysis.citations}
+    used = of_analyses.union(study.topics)
     owed = {source["citation"] for source in sources if used.intersection(source["for"])}
-    section = Section("citations", "Citations owed", blocks=[*sorted(owed.union(papers))])
-    known = {name for source in sources for name in source["for"]}
-    lacking = [what for what, name in materials.items() if name not in known]
+    # An analysis may give a citation in full instead of a topic.
+    owed = owed.union(papers, of_analyses - known)
+    section = Section("citations", "Citations owed", blocks=[*sorted(owed)])
+    lacking = [f"the {t}" for t in study.topics if t.startswith(_MATERIALS) and t not in known]
     if lacking and not study.configuration["simulated"]:
-        section.blocks.append(f"readlab knows no citation for {listed(lacking)}. Add your own.")
+        section.blocks.append(
+            f"readlab knows no citation for {listed(dict.fromkeys(lacking))}. Add your own."
+        )
     return section
-
-
-def _materials(study: Study) -> dict[str, str]:
-    """Each corpus, treebank and language model, with the name that its citations are for."""
-    settings, plan = study.configuration, study.configuration["plan"]
-    materials = {
-        f"the corpus {name}": f"corpus {corpus.get('format')}"
-        for name, corpus in settings["corpus"].items()
-    }
-    if plan["parsers"]:
-        name = settings["treebank"].get("name", "treebank")
-        materials[f"the treebank {name}"] = f"treebank {name}"
-    for model in (settings["lm"][lm]["model"] for lm in plan["lms"]):
-        materials[f"the model {model}"] = f"model {model.rpartition('/')[2]}"
-    return materials
-
-
-def _methods(study: Study) -> set[str]:
-    settings, plan = study.configuration, study.configuration["plan"]
-    methods = {analysed.settings["kind"] for analysed in study.analyses}
-    methods |= {"parser"} if plan["parsers"] else set()
-    for lm in (settings["lm"][name] for name in plan["lms"]):
-        predictors = lm.get("predictors", ["importance"])
-        methods |= {"lm", *predictors}
-    languages = [
-        corpus.get("controls", {}).get("language") for corpus in settings["corpus"].values()
-    ]
-    languages += [analysed.settings.get("language") for analysed in study.analyses]
-    return methods | ({"wordfreq"} if any(languages) else set())

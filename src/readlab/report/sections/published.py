@@ -15,12 +15,13 @@ from readlab.report.study import Study
 from readlab.report.wording import CLEAR_T, listed, number, span
 
 _TESTS = ["statistic", "t"]
+_CALIBRATED = "ours, calibrated"
 
 
 def comparison(name: str, paper: Paper, study: Study) -> Section:
     """Empty if the study has none of the paper's results."""
     section = Section(f"published-{name}", f"Beside {paper.source}")
-    absent = []
+    absent, calibrated = [], False
     for place, published in enumerate(paper.tables, 1):
         rows = side_by_side(published, study)
         if rows["ours"].isna().all():
@@ -32,12 +33,18 @@ def comparison(name: str, paper: Paper, study: Study) -> Section:
             section.proviso = (
                 f"Two t values agree if both are above {CLEAR_T}, below −{CLEAR_T} or between."
             )
+        calibrated = calibrated or _CALIBRATED in rows
         if published.keys == ["k"] and len(tests) > 1:
             section.blocks.append(_against_width(str(place), published, tests))
         chosen = "".join(f", {key} = {value}" for key, value in published.where.items())
         caption = f"{published.title}{chosen}. {published.note}".strip()
         rows = rows.iloc[rows["ours"].isna().argsort(kind="stable")]
         section.blocks.append(Table(str(place), caption, rows))
+    if calibrated:
+        section.proviso += (
+            " Ours is from the formula as configured, which gives too many false positives. Only "
+            "the calibrated model's t is a test of the effect."
+        )
     if section.blocks:
         section.blocks.insert(
             0, "A difference is ours minus the paper's. A dash is not in this run."
@@ -64,9 +71,12 @@ def side_by_side(published: Published, study: Study) -> pd.DataFrame:
             figure = {"nats": f"{name}, nats", "probability": f"exp({name})"}.get(str(unit), name)
             if theirs is not None:
                 figures = {"figure": figure, "paper": float(theirs), "ours": float(value)}
+                figures["difference"] = float(value) - theirs
+                if f"calibrated_{name}" in found:
+                    usable = found.get("calibrated_converged", True) is not False
+                    figures[_CALIBRATED] = found[f"calibrated_{name}"] if usable else np.nan
                 rows.append(keys | figures | {"converged": found.get("converged", True)})
     table = pd.DataFrame(rows)
-    table.insert(len(table.columns) - 1, "difference", table["ours"] - table["paper"])
     return table.drop(columns="converged") if table["converged"].all() else table
 
 
@@ -113,17 +123,36 @@ def _verdict(published: Published, rows: pd.DataFrame) -> str:
 
 
 def _tests(tests: pd.DataFrame, keys: list[str]) -> str:
-    paper, ours = (np.sign(tests[n]) * (tests[n].abs() > CLEAR_T) for n in ("paper", "ours"))
-    differing = tests[paper != ours]
+    differing = tests[_side(tests["paper"]) != _side(tests["ours"])]
     if differing.empty:
-        return f"Our t agrees with the paper's in {len(tests)} of {len(tests)} cases."
+        agreement = f"Our t agrees with the paper's in {len(tests)} of {len(tests)} cases."
+        return agreement + _calibrated(tests)
     if keys == ["k"]:
         differing = differing.assign(place=f"k = {listed(differing['k'])}")
     cases = "; ".join(
-        f"{place} (ours {span(own['ours'])}, the paper's {span(own['paper'])})"
+        f"{place} (ours {span(own['ours'])}{_beside(own)}, the paper's {span(own['paper'])})"
         for place, own in differing.groupby("place", sort=False)
     )
-    return f"Our t disagrees with the paper's in {len(differing)} of {len(tests)} cases: {cases}."
+    count = f"{len(differing)} of {len(tests)} cases"
+    return f"Our t disagrees with the paper's in {count}: {cases}." + _calibrated(tests)
+
+
+def _beside(tests: pd.DataFrame) -> str:
+    has_one = _CALIBRATED in tests and tests[_CALIBRATED].notna().any()
+    return f", calibrated {span(tests[_CALIBRATED])}" if has_one else ""
+
+
+def _calibrated(tests: pd.DataFrame) -> str:
+    if not _beside(tests):
+        return ""
+    tests = tests.dropna(subset=_CALIBRATED)
+    agreeing = (_side(tests["paper"]) == _side(tests[_CALIBRATED])).sum()
+    return f" The calibrated model's t agrees with the paper's in {agreeing} of {len(tests)}."
+
+
+def _side(t: pd.Series) -> pd.Series:
+    """1 for a clearly positive t, -1 for a clearly negative one, and otherwise 0."""
+    return (t > CLEAR_T).astype(int) - (t < -CLEAR_T)
 
 
 def _largest(rows: pd.DataFrame) -> str:
@@ -143,6 +172,8 @@ def _against_width(name: str, published: Published, tests: pd.DataFrame) -> Figu
         "ours": tests.assign(t=tests["ours"]),
         "the paper's": tests[["k"]].assign(t=tests["paper"]),
     }
+    if _CALIBRATED in tests:
+        both[_CALIBRATED] = tests[["k"]].assign(t=tests[_CALIBRATED])
     drawing.along_widths(axes, sorted(tests["k"]), both, "t")
     axes.set_ylabel("t")
     drawing.legend(figure)

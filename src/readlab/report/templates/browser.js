@@ -46,7 +46,7 @@ function scale({ column, hue }) {
   const [low, high] = limits(column);
   const bar = element("span", "scale");
   bar.style.background = `linear-gradient(to right, white, ${colour(hue, 1)})`;
-  return element("span", "", `${column.group}, ${column.name}: ≤ ${low}`, bar, `≥ ${high}`);
+  return element("span", "", `${column.group}, ${column.label}: ≤ ${low}`, bar, `≥ ${high}`);
 }
 
 function word(index, layers) {
@@ -55,7 +55,7 @@ function word(index, layers) {
     const value = layer.column.values[index];
     const cell = element("small", "", value === null ? "none" : brief(value));
     cell.dir = "ltr";
-    cell.title = layer.column.name;
+    cell.title = layer.column.label;
     cell.style.background = background(layer, value);
     return cell;
   });

@@ -1,4 +1,9 @@
-"""A mixed model: its effects, how they change with k, and whether it fits."""
+"""Sentences, tables and figures for any analysis whose table holds a model's coefficients.
+
+Such a table has a row for each measure and term, with the columns of `Fit.coefficients`, and with
+`formula`, `converged` and `calibrated`. Beside a fit that is not calibrated, the same columns of a
+calibrated one may stand, under names that start with `calibrated_`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,21 +12,20 @@ import numpy as np
 import pandas as pd
 
 from readlab.report import drawing
-from readlab.report.blocks import Figure, Section, Table
-from readlab.report.study import Analysed, Study
+from readlab.report.blocks import Figure, Table
+from readlab.report.study import Analysed
 from readlab.report.wording import (
     ALPHA,
     CLEAR_T,
     at_widths,
-    counted,
     listed,
     opened,
     span,
-    unconverged,
+    statistic_name,
     with_models,
 )
 
-_INTERCEPT = "(Intercept)"
+BESIDE = "calibrated_"
 _VERDICTS = {
     "positive": "a positive effect on",
     "negative": "a negative effect on",
@@ -30,63 +34,28 @@ _VERDICTS = {
 }
 
 
-def regression(analysed: Analysed, study: Study) -> Section:
-    section = Section.of(analysed, "regression")
-    table = analysed.table
-    slopes = table[table["term"] != _INTERCEPT]
-    terms = analysed.settings.get("report") or list(slopes["term"].unique())
-    fits = table.drop_duplicates(analysed.labels(table, "measure"))
-
-    section.findings = [line for term in terms for line in _effects(analysed, term)]
-    tests = counted(table["term"].isin(terms).sum(), "test")
-    section.proviso = f"Clear means p < {ALPHA}, uncorrected for the {tests} here."
-    if ahead := study.looking_ahead(analysed, terms):
-        section.proviso += f" Computed with words that a reader has not reached: {listed(ahead)}."
-    section.warnings = unconverged(fits)
-    if warned := fits.loc[fits["converged"] & ~fits["singular"], "warnings"].count():
-        section.warnings.append(f"With other warnings: {counted(warned, 'fit')}.")
-
-    if "|" not in analysed.settings["formula"]:
-        section.warnings.append(
-            "The model has no random effects, so it takes all readings as independent, and its p "
-            "values may be too small."
-        )
-
-    section.blocks.append(f"Formula: {analysed.settings['formula']}")
-    if scaled := analysed.settings.get("standardize"):
-        section.blocks.append(f"In standard deviations: {listed(scaled)}.")
-    if len(slopes):
-        section.blocks.append(_coefficients(analysed, slopes))
-    if terms and len(analysed.widths) > 1:
-        section.blocks.append(_against_width(analysed, terms))
-    section.blocks += [*_tables(analysed, fits), _residuals(analysed)]
-    return section
+def trusted(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a calibrated model's figures in the place of each uncalibrated one's, whose
+    statistic becomes `as_written`. Where there are none, the row stays not `calibrated`."""
+    if f"{BESIDE}statistic" not in table:
+        return table.assign(as_written=np.nan)
+    replaced = table[f"{BESIDE}statistic"].notna()
+    columns = {
+        name: table[name].mask(replaced, table[BESIDE + name]).astype(table[name].dtype)
+        for name in table.columns
+        if BESIDE + name in table
+    }
+    as_written = table["statistic"].where(replaced)
+    return table.assign(**columns, calibrated=table["calibrated"] | replaced, as_written=as_written)
 
 
-def _tables(analysed: Analysed, fits: pd.DataFrame) -> Iterator[Table]:
-    labels = analysed.labels(fits, "measure")
-    columns = [*labels, "term", "estimate", "se", "lower", "upper", "df", "statistic", "p"]
-    every = analysed.table[[*columns, "converged"]].rename(
-        columns={"statistic": analysed.statistic}
-    )
-    main = analysed.main_rows(every)
-    caption = f"Coefficients{analysed.at_main_width}, with 95% intervals and uncorrected p."
-    yield Table("coefficients", caption, main)
-    if len(analysed.widths) > 1:
-        yield Table("every-k", "Coefficients at every k.", every, folded=True)
-    if len(warned := fits.dropna(subset="warnings")):
-        yield Table("warnings", "The fits with warnings.", warned[[*labels, "warnings"]])
-    facts = fits[[*labels, "n", "converged", "singular", "criterion", "dropped"]]
-    yield Table("fits", "The fits, and the rows that they dropped.", facts, folded=len(fits) > 6)
-    variances = analysed.details["variances"].drop(columns="corpus")
-    yield Table("variances", "Variances of the random effects and residuals.", variances, True)
-
-
-def _effects(analysed: Analysed, term: str) -> list[str]:
-    """A sentence for each group of models that agree about the term."""
-    rows = analysed.table[analysed.table["term"] == term]
+def effect_sentences(analysed: Analysed, term: str) -> list[str]:
+    """A sentence for each group of models that agree about the term. Only a fit that is
+    calibrated and has converged supports a claim."""
+    rows = trusted(analysed.table[analysed.table["term"] == term])
+    usable = rows["converged"] & rows["calibrated"] & rows["p"].notna()
     verdict = np.select(
-        [~rows["converged"] | rows["p"].isna(), rows["p"] >= ALPHA, rows["estimate"] > 0],
+        [~usable, rows["p"] >= ALPHA, rows["estimate"] > 0],
         ["untested", "unclear", "positive"],
         "negative",
     )
@@ -100,7 +69,7 @@ def _effects(analysed: Analysed, term: str) -> list[str]:
             alike[tuple(outcomes)][variant] = own
     return [
         opened(
-            with_models(analysed.family, group),
+            with_models(group),
             f"{term} has {'; '.join(_clauses(analysed, pd.concat(group.values())))}.",
         )
         for group in alike.values()
@@ -121,32 +90,46 @@ def _clauses(analysed: Analysed, rows: pd.DataFrame) -> Iterator[str]:
             responses = listed(own["response"].unique(), "or" if denied else "and")
             if denied:
                 where = where.replace("at all", "at any of the").replace("only ", "")
-            figures = f" ({analysed.statistic} = {span(own['statistic'])})"
-            yield f"{phrase} {responses}{where}{figures * (verdict != 'untested')}"
+            yield f"{phrase} {responses}{where}{_figures(own) * (verdict != 'untested')}"
 
 
-def _coefficients(analysed: Analysed, slopes: pd.DataFrame) -> Figure:
-    rows = analysed.main_rows(slopes).set_index("term")
+def _figures(rows: pd.DataFrame) -> str:
+    figures = f"{statistic_name(rows)} = {span(rows['statistic'])}"
+    if rows["as_written"].isna().all():
+        return f" ({figures})"
+    return f" (calibrated {figures}; with the formula as written, {span(rows['as_written'])})"
+
+
+def coefficient_figure(analysed: Analysed, slopes: pd.DataFrame) -> Figure:
+    rows = trusted(analysed.main_rows(slopes)).set_index("term")
     height = 0.5 + rows.index.nunique() * (0.14 + 0.06 * len(analysed.variants))
     figure = drawing.intervals_by_measure(analysed, rows, "estimate", "estimate", height)
-    return Figure("coefficients", f"Estimates with 95% intervals{analysed.at_main_width}.", figure)
+    caption = f"Estimates with 95% intervals{analysed.at_main_width}."
+    if rows["as_written"].notna().any():
+        caption += " They are the calibrated model's."
+    if not rows["calibrated"].all():
+        caption += " The model is not calibrated, so the intervals are too narrow."
+    return Figure("coefficients", caption, figure)
 
 
-def _against_width(analysed: Analysed, terms: list[str]) -> Figure:
+def width_figure(analysed: Analysed, terms: list[str]) -> Figure:
     table, measures = analysed.table, analysed.table["measure"].unique()
+    t = statistic_name(table)
     height = 1.9 if len(terms) == 1 else 1.2
     figure, grid = drawing.panels(len(terms), len(measures), height, sharex=True, sharey="row")
     for (row, column), axes in np.ndenumerate(grid):
         rows = table[(table["term"] == terms[row]) & (table["measure"] == measures[column])]
         drawing.along_widths(axes, analysed.widths, analysed.by_variant(rows), "statistic")
-        axes.set(title=f"{terms[row]} on {measures[column]}", ylabel=analysed.statistic)
+        axes.set(title=f"{terms[row]} on {measures[column]}", ylabel=t)
         axes.label_outer()
     drawing.legend(figure)
-    band = f"In the grey band, |{analysed.statistic}| < {CLEAR_T}."
+    band = f"In the grey band, |{t}| < {CLEAR_T}."
+    if f"{BESIDE}statistic" in table:
+        band += " A solid line is the formula as written, and a dashed one the calibrated model."
     return Figure("against-k", f"Each effect against the beam width k. {band}", figure)
 
 
-def _residuals(analysed: Analysed) -> Figure:
+def residual_figure(analysed: Analysed) -> Figure:
     rows = analysed.main_rows(analysed.details["residuals"]).drop(columns="k", errors="ignore")
     figure, ((quantiles, means, spreads),) = drawing.panels(1, 3, 1.9)
     for place, (names, own) in enumerate(
@@ -172,5 +155,19 @@ def _residuals(analysed: Analysed) -> Figure:
         "equal groups by fitted value. A model that fits follows the dashed lines, though random "
         "effects for small groups tilt the middle panel."
     )
-    ending = " A binomial model need follow only that one." * (analysed.statistic == "z")
+    ending = " A binomial model need follow only that one." * ("z" in statistic_name(analysed.table))
     return Figure("residuals", caption + ending, figure)
+
+
+def coefficient_tables(analysed: Analysed) -> Iterator[Table]:
+    """The coefficients at the main beam width and, folded, at every one."""
+    table, t = analysed.table, statistic_name(analysed.table)
+    columns = [*analysed.labels(table, "measure"), "term", "estimate", "se", "lower", "upper"]
+    columns += ["df", "statistic", "p"]
+    beside = {f"{BESIDE}statistic": f"calibrated {t}", f"{BESIDE}p": "calibrated p"}
+    states = ["converged", *["calibrated"] * (not table["calibrated"].all())]
+    every = table.filter([*columns, *beside, *states]).rename(columns={"statistic": t} | beside)
+    caption = f"Coefficients{analysed.at_main_width}, with 95% intervals and uncorrected p."
+    yield Table("coefficients", caption, analysed.main_rows(every))
+    if len(analysed.widths) > 1:
+        yield Table("every-k", "Coefficients at every k.", every, folded=True)
