@@ -69,7 +69,7 @@ class FixationCorrelations(ImportanceAnalysis):
         of_models = ~rows["predictor"].isin([*_CONTROLS, "readers"])
         names = rows["predictor"].copy()
         if analysed.variants:
-            names[of_models] += " (" + rows.loc[of_models, analysed.group] + ")"
+            names[of_models] += " (" + rows.loc[of_models, analysed.owner] + ")"
         # The controls and the ceiling are repeated for each model.
         named = pd.concat([rows[of_models], rows[~of_models]]).assign(name=names)
         named = named.drop_duplicates(["name", "statistic"])

@@ -209,7 +209,7 @@ def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
 def _grid(analysed: Analysed, term: str, alpha: float) -> Figure:
     table = analysed.table
     names = (
-        table[analysed.group] + ": " + table["variant"] if analysed.variants else table["variant"]
+        table[analysed.owner] + ": " + table["variant"] if analysed.variants else table["variant"]
     )
     sound = table["converged"] & table["calibrated"]
     marks = np.select(

@@ -71,9 +71,9 @@ def _parts(
     parts = []
     for k, result in analysis.run_widths(corpora.items()):
         for table in (result.table, *result.details.values()):
-            if not table.columns.is_unique or (k is not None and "k" in table):
+            if not table.columns.is_unique or "corpus" in table or (k and "k" in table):
                 raise ReadlabError(
-                    "Give each column of the result a name of its own. `k` is the beam width."
+                    "Give each column of the result a name of its own. `corpus` and `k` are taken."
                 )
         public = _public(analysis, result, corpora.get(k, next(iter(corpora.values()))))
         metrics, notes = list(analysis.metrics(public)), list(analysis.notes(public))

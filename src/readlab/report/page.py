@@ -19,7 +19,7 @@ from readlab.report.sections import result_sections
 from readlab.report.sections.provenance import citations, provenance
 from readlab.report.study import Study
 from readlab.report.tables import as_csv, as_latex, numeric, shown
-from readlab.report.widths import main_width
+from readlab.predictors.widths import main_width
 
 log = logging.getLogger(__name__)
 

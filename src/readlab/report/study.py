@@ -13,7 +13,7 @@ from readlab.corpus.corpus import Corpus
 from readlab.io.columns import plain
 from readlab.predictors.base import Column, Predictions
 from readlab.predictors.spillover import source_column
-from readlab.report.widths import main_width
+from readlab.predictors.widths import main_width
 from readlab.report.wording import listed
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Analysed:
     """One analysis of one corpus, with the tables that may be shared.
 
-    The tables hold the rows of every predictor of the `group`, and a column of that name tells
+    The tables hold the rows of every predictor of the `group`, and the column `owner` tells
     them apart. `columns` has each of those predictors' columns, or all columns under one name if
     the analysis is joint. `failures` has the message for each predictor with which it failed, and
     `withheld` counts the rows about single readers that the tables lack.
@@ -45,9 +45,13 @@ class Analysed:
         return f"{self.group}-{self.corpus}-{self.name}"
 
     @property
+    def owner(self) -> str:
+        return owner_column(self.group)
+
+    @property
     def variants(self) -> list[str]:
         """The predictors that have results of their own."""
-        return list(self.table[self.group].unique()) if self.group in self.table else []
+        return list(self.table[self.owner].unique()) if self.owner in self.table else []
 
     @property
     def widths(self) -> list[int]:
@@ -66,11 +70,11 @@ class Analysed:
 
     def by_variant(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Each predictor's name and rows. The name is empty if there is one set of results."""
-        return {name: table[table[self.group] == name] for name in self.variants} or {"": table}
+        return {name: table[table[self.owner] == name] for name in self.variants} or {"": table}
 
     def labels(self, table: pd.DataFrame, *more: str) -> list[str]:
         """The columns that say whose result a row is, and those in `more` that the table has."""
-        return [column for column in (self.group, "k", *more) if column in table]
+        return [column for column in (self.owner, "k", *more) if column in table]
 
     def described(self, term: str) -> list[tuple[str, str, Column]]:
         """The predictors' columns that a term is made from: whose, its name, and what it is."""
@@ -104,6 +108,12 @@ class Analysed:
         return found
 
 
+def owner_column(group: str) -> str:
+    """The column that says whose predictors a row of results is from. It is named for their group,
+    unless that is "predictor", which several analyses have as a column of their own."""
+    return "source" if group == "predictor" else group
+
+
 def in_print(name: str, column: Column) -> str:
     """A column's label and unit, as in "retrieval cost (ms)"."""
     return (column.label or name) + f" ({column.unit})" * bool(column.unit)
@@ -130,7 +140,9 @@ class Study:
             tagger gave the tags.
         withheld: parser, and the counts of sentences that were kept for training or withheld.
         versions: what, name and version.
-        topics: What citations are owed for, as keys of citations.yaml.
+        topics: What citations are owed for, as keys of citations.yaml. A key for a model or for
+            data has words that name it.
+        citations: Further citations, in full.
         widths: The beam widths, if any predictor depends on them.
         fonts: Files for scripts that readlab has no font for.
     """
@@ -141,7 +153,8 @@ class Study:
     accuracy: pd.DataFrame = field(default_factory=pd.DataFrame)
     withheld: pd.DataFrame = field(default_factory=pd.DataFrame)
     versions: pd.DataFrame = field(default_factory=pd.DataFrame)
-    topics: list[str] = field(default_factory=list)
+    topics: dict[str, str] = field(default_factory=dict)
+    citations: list[str] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
     fonts: list[Path] = field(default_factory=list)
 

@@ -1,53 +1,62 @@
-"""Finished results, arranged for the report. Only what the plan lists is read."""
+"""Finished results, arranged for the report. Only what the jobs list is read."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
 
-from readlab.corpus.corpus import Corpus
+from readlab.analysis.kinds import as_analysis
+from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
-from readlab.io.columns import plain
 from readlab.io.files import read_text
+from readlab.io.tables import read_own_csv
 from readlab.pipeline import project
-from readlab.pipeline.config.plan import models
-from readlab.pipeline.stages.corpus_files import prepared_corpus
+from readlab.pipeline.config.corpus import TrackedCorpus
+from readlab.pipeline.config.plan import Model, models, predictors
+from readlab.pipeline.stages.analysis_files import read_outcomes
+from readlab.pipeline.stages.corpus_files import control_columns, prepared_corpus
 from readlab.pipeline.stages.metric_files import ANY_K, corpus_counts, read_metrics, width_label
-from readlab.pipeline.tracking.provenance import data_version, model_version
+from readlab.pipeline.stages.predictor_files import read_columns, read_predictions, read_record
+from readlab.pipeline.tracking.provenance import data_version
+from readlab.predictors.base import Predictions
+from readlab.predictors.widths import main_width
 from readlab.report.papers import Paper
-from readlab.report.study import Analysed, Study, Text
-from readlab.report.widths import main_width
+from readlab.report.study import Analysed, Study, Text, owner_column
 
 PUBLISHED = project.CONF / "published"
 FONTS = project.CONF / "fonts"
 _LIBRARIES = ["numpy", "scipy", "pandas", "numba", "scikit-learn", "statsmodels", "torch"]
 _LIBRARIES += ["transformers", "wordfreq", "matplotlib"]
-# Columns of the analyses' tables that hold names, even ones that look like numbers.
-_NAMES = ["corpus", "parser", "lm", "measure", "term", "predictor", "pair", "variant", "model"]
-_NAMES += ["level", "x", "y", "value", "warnings", "dropped"]
 
 
 def read_study(params: dict[str, Any]) -> Study:
-    texts = {name: _text(params, name) for name in params["corpus"]}
-    accuracy, withheld = [], []
-    for parser in params["plan"]["parsers"]:
-        scores = read_metrics(project.metrics_file("parser", parser, "accuracy"))
-        labels = {"parser": parser, "treebank": params["treebank"].get("name", "treebank")}
-        accuracy += [labels | {"k": k} | scores[width_label(k)] for k in params["beam"]["k"]]
-        counts = read_metrics(project.metrics_file("parser", parser, "withheld"))[ANY_K]
-        withheld.append(labels | {name.rpartition("/")[2]: n for name, n in counts.items()})
+    every = predictors(params)
+    records = {model.name: read_record(model) for model in every}
+    topics = {key: words for each in records.values() for key, words in each.topics.items()}
+    for name, settings in params["corpus"].items():
+        topics[f"corpus {settings.get('format', name)}"] = f"the corpus {name}"
+        topics |= TrackedCorpus.checked(settings).controls.topics()
+    versions = [("software", library, version(library)) for library in ["readlab", *_LIBRARIES]]
+    versions.append(("data", "data/, by DVC's MD5", data_version()))
+    for name, record in records.items():
+        made_from = "".join(f", with {words}" for words in record.topics.values() if words)
+        versions.append(("predictor", name + made_from, record.version or "none"))
+    trained = [model for model in every if model.trained]
     return Study(
-        configuration=params,
-        texts=texts,
-        analyses=[each for name in texts for each in _analyses(params, name, texts[name].corpus)],
-        accuracy=pd.DataFrame(accuracy),
-        withheld=pd.DataFrame(withheld),
-        versions=pd.DataFrame(_versions(params), columns=["what", "name", "version"]),
+        configuration={key: value for key, value in params.items() if key != "jobs"},
+        texts={name: _text(name, every) for name in params["corpus"]},
+        analyses=[each for name in params["corpus"] for each in _analyses(params, name)],
+        accuracy=pd.DataFrame(row for model in trained for row in _accuracy(model)),
+        withheld=pd.DataFrame(map(_withheld, trained)),
+        versions=pd.DataFrame(versions, columns=["what", "name", "version"]),
+        topics=topics,
+        citations=[citation for record in records.values() for citation in record.citations],
+        widths=sorted({k for model in every for k in model.widths}),
         fonts=sorted(FONTS.glob("[!.]*.[oOtT][tT][fFcC]")),
     )
 
@@ -63,77 +72,64 @@ def read_papers() -> dict[str, Paper]:
     return papers
 
 
-def _text(params: dict[str, Any], corpus: str) -> Text:
-    k = main_width(params["beam"]["k"])
-    predictors = {
-        (model.family, model.variant): pd.read_parquet(
-            model.folder(corpus) / "predictors.parquet",
-            filters=[("k", "==", k)] if model.widths else None,
+def _training_labels(model: Model) -> dict[str, str]:
+    (treebank,) = json.loads(model.own_metrics()["accuracy"].read_bytes())
+    return {"parser": model.variant, "treebank": treebank}
+
+
+def _accuracy(model: Model) -> Iterator[dict[str, Any]]:
+    scores = read_metrics(model.own_metrics()["accuracy"])
+    return (_training_labels(model) | {"k": k} | scores[width_label(k)] for k in model.widths)
+
+
+def _withheld(model: Model) -> dict[str, Any]:
+    counts = read_metrics(model.own_metrics()["withheld"])[ANY_K]
+    return _training_labels(model) | {name.rpartition("/")[2]: n for name, n in counts.items()}
+
+
+def _text(name: str, every: list[Model]) -> Text:
+    corpus = prepared_corpus(name)
+    predictions = {
+        model.name: read_predictions(
+            model.folder(name), main_width(model.widths) if model.widths else None
         )
-        for model in models(params)
-        if model.family != "joint" and corpus in model.read
+        for model in every
+        if name in model.read
     }
-    return Text(
-        corpus=prepared_corpus(corpus),
-        counts=corpus_counts(corpus),
-        exclusions=_read(project.exclusions_file(corpus), _NAMES),
-        predictors=predictors,
-        trees={name: _trees(name, corpus, k) for family, name in predictors if family == "parser"},
-    )
+    if controls := control_columns(name):
+        predictions["controls"] = Predictions(corpus.words[[*KEY, *controls]], controls)
+    exclusions = read_own_csv(project.exclusions_file(name), text=["corpus"])
+    return Text(corpus, corpus_counts(name), exclusions, predictions)
 
 
-def _trees(parser: str, corpus: str, k: int) -> pd.DataFrame:
-    # A study without a parser need not wait for numba.
-    from readlab.parser.model import load_model
-    from readlab.parser.predictors import parse_trees
-
-    tokens = pd.read_parquet(project.predictor_folder("parser", parser, corpus) / "tokens.parquet")
-    return parse_trees(load_model(project.model_file(parser)), tokens, k)
-
-
-def _analyses(params: dict[str, Any], name: str, corpus: Corpus) -> Iterator[Analysed]:
-    folders = defaultdict(list)
+def _analyses(params: dict[str, Any], corpus: str) -> Iterator[Analysed]:
+    groups = defaultdict(list)
     for model in models(params):
-        if name in model.analysed:
-            folders[model.family].append(model.folder(name) / "tables")
-    for family in folders:
-        for analysis, settings in params["analysis"][family][name].items():
-            parts, names = defaultdict(list), _text_columns(settings, corpus)
-            for folder in folders[family]:
-                for path in [folder / f"{analysis}.csv", *folder.glob(f"{analysis}.*.csv")]:
-                    parts[path.stem.partition(".")[2]].append(_read(path, names))
-            if family == "parser" and "k" not in parts[""][0]:
-                # It reads nothing of a parser's, so it is the same for them all.
-                parts.update({key: [each[0].drop(columns=family)] for key, each in parts.items()})
+        if corpus in model.analysed:
+            groups[model.family].append(model)
+    for group, members in groups.items():
+        folders = {"" if m.is_joint else m.variant: m.folder(corpus) for m in members}
+        outcomes = {variant: read_outcomes(folder) for variant, folder in folders.items()}
+        columns = {v: read_columns(folder / "details/columns.json") for v, folder in folders.items()}
+        for name, settings in params["analysis"][group][corpus].items():
+            analysis, own = as_analysis(settings), outcomes
+            if not any(analysis.reads_among(each) for each in columns.values()):
+                # It reads nothing of these predictors', so it is the same for them all.
+                own = {"": next(iter(outcomes.values()))}
+            parts = defaultdict(list)
+            for variant, each in own.items():
+                for key, table in each.shared(name).items():
+                    unneeded = [] if variant else [owner_column(group)]
+                    parts[key].append(table.drop(columns=unneeded, errors="ignore"))
             tables = {key: pd.concat(each, ignore_index=True) for key, each in parts.items()}
-            yield Analysed(family, name, analysis, settings, tables.pop(""), tables)
-
-
-def _text_columns(settings: dict[str, Any], corpus: Corpus) -> list[str]:
-    """The columns of an analysis's tables in which 007 or TRUE is text."""
-    by = settings.get("by", [])
-    copied = [
-        "sentence_id",
-        "word",
-        *settings.get("show", []),
-        *([by] if isinstance(by, str) else by),
-    ]
-    tables = (corpus.words, corpus.readings)
-    texts = {plain(name) for t in tables for name in t.select_dtypes(exclude=["number", "bool"])}
-    return [name for name in {*_NAMES, *copied} if name not in copied or plain(name) in texts]
-
-
-def _read(path: Path, names: list[str]) -> pd.DataFrame:
-    types: dict[Any, Any] = {"k": "Int64"} | dict.fromkeys(names, "str")
-    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
-
-
-def _versions(params: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
-    for library in ["readlab", *_LIBRARIES]:
-        yield "software", library, version(library)
-    yield "data", "data/, by DVC's MD5", data_version()
-    for parser in params["plan"]["parsers"]:
-        yield "parser", f"{parser}, by its SHA-256", model_version(parser)
-    for lm in params["plan"]["lms"]:
-        model = params["lm"][lm]["model"]
-        yield "language model", f"{lm}: {model}", project.revision_file(lm).read_text()
+            yield Analysed(
+                group,
+                corpus,
+                name,
+                analysis,
+                tables.pop("", pd.DataFrame()),
+                tables,
+                columns,
+                failures={v: each.failures[name] for v, each in own.items() if name in each.failures},
+                withheld=sum(each.stored[name]["withheld"] for each in own.values()),
+            )

@@ -8,8 +8,8 @@ from typing import Any
 from readlab.pipeline import project
 from readlab.pipeline.config.plan import models
 from readlab.pipeline.stages.metric_files import corpus_counts
-from readlab.pipeline.tracking.headlines import headlines, not_converged
-from readlab.report.widths import main_width
+from readlab.pipeline.stages.model_results import failures, model_results
+from readlab.predictors.widths import main_width
 
 HEADLINES = Path("headlines")
 
@@ -27,14 +27,16 @@ def run() -> None:
         files[name] = {f"corpus{suffix}": readings}
         points.append({"figure": name, "model": corpus, "value": readings})
     for model in models(params):
-        label = ("joint" if model.family == "joint" else model.variant) + suffix
-        for k, figures in model.figures().items():
-            for name, value in headlines(figures).items():
+        label = (model.name if model.is_joint else model.variant) + suffix
+        alarms = {"FAILED": len(failures([model])), "NOT CONVERGED": 0}
+        for k, results in model_results(model).items():
+            for name, value in results.headlines.items():
                 points.append({"figure": name, "model": label, "k": k, "value": value})
                 if k is None or k == main_width(model.widths):
                     files[name if k is None else f"{name} at k={k}"][label] = value
-            if failed := len(not_converged(figures)):
-                files["NOT CONVERGED"][label] = files["NOT CONVERGED"].get(label, 0) + failed
+            alarms["NOT CONVERGED"] += len(results.not_converged)
+        for name in [name for name, count in alarms.items() if count]:
+            files[name][label] = alarms[name]
     for name, values in files.items():
         _write(HEADLINES / "figures" / f"{name}.json", json.dumps(values, indent=1))
     rows = ",\n".join(json.dumps({"k": None} | point) for point in points)

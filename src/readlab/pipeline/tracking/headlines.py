@@ -1,6 +1,6 @@
-"""The few figures by which runs are compared. The tables have all the others."""
+"""Writing the headline figures, and picking them from runs that did not mark them."""
 
-# The last parts of the names of figures that only qualify another.
+# In release 0.1, the last parts of the names of figures that only qualified another.
 _MINOR = {
     *("estimate", "se", "p", "p_holm", "difference", "n", "converged", "singular"),
     *("kendall", "kl", "permutation", "split_half", "equal", "per_word", "per_sentence", "mean"),
@@ -8,12 +8,16 @@ _MINOR = {
 }
 
 
-def headlines(figures: dict[str, float]) -> dict[str, float]:
+def headlines_of_first_release(figures: dict[str, float]) -> dict[str, float]:
+    """Release 0.1 logged all its figures as metrics. Since then, only headlines are."""
     return {
         name: value
         for name, value in figures.items()
         if name.rpartition("/")[2] not in _MINOR and not name.endswith("/Intercept/t")
     }
+
+
+headlines = headlines_of_first_release
 
 
 def not_converged(figures: dict[str, float]) -> list[str]:

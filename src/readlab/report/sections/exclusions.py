@@ -54,7 +54,7 @@ def _to_the_models(analysed: Analysed) -> Iterator[str]:
     by_width = "k" in rows and rows.drop(columns="k").value_counts().min() < len(analysed.widths)
     accounts: dict[tuple[str, str], list[str]] = {}
     for variant, own in analysed.by_variant(analysed.main_rows(rows)).items():
-        models = [c for c in own if c not in (analysed.group, "k", "step", "excluded", "remaining")]
+        models = [c for c in own if c not in (analysed.owner, "k", "step", "excluded", "remaining")]
         for _, steps in own.groupby(models, sort=False):
             accounts.setdefault((steps["measure"].iloc[0], _account(steps)), []).append(variant)
     for (measure, account), variants in accounts.items():
@@ -73,5 +73,5 @@ def _account(steps: pd.DataFrame) -> str:
 
 
 def _rows(analysed: Analysed) -> pd.DataFrame:
-    rows = analysed.details["rows"].rename(columns={analysed.group: "predictor"})
+    rows = analysed.details["rows"].rename(columns={analysed.owner: "predictor"})
     return rows.assign(analysis=analysed.name)[["corpus", "analysis", *rows.columns[1:]]]

@@ -10,8 +10,6 @@ from readlab.report.study import Study
 from readlab.report.wording import listed
 
 _SOURCES = Path(__file__).parent / "citations.yaml"
-# A topic that starts like this is somebody's material, so a missing citation is worth a note.
-_MATERIALS = ("corpus ", "treebank ", "model ")
 
 
 def provenance(study: Study) -> Section:
@@ -29,11 +27,9 @@ def citations(study: Study, papers: Iterable[str]) -> Section:
     used = of_analyses.union(study.topics)
     owed = {source["citation"] for source in sources if used.intersection(source["for"])}
     # An analysis may give a citation in full instead of a topic.
-    owed = owed.union(papers, of_analyses - known)
+    owed = owed.union(papers, study.citations, of_analyses - known)
     section = Section("citations", "Citations owed", blocks=[*sorted(owed)])
-    lacking = [f"the {t}" for t in study.topics if t.startswith(_MATERIALS) and t not in known]
+    lacking = [words for topic, words in study.topics.items() if words and topic not in known]
     if lacking and not study.configuration["simulated"]:
-        section.blocks.append(
-            f"readlab knows no citation for {listed(dict.fromkeys(lacking))}. Add your own."
-        )
+        section.blocks.append(f"readlab knows no citation for {listed(lacking)}. Add your own.")
     return section
