@@ -10,7 +10,7 @@ joint:
       standardize: [word_complex, word_freq, word_bifreq, syll_len, word_position]
       formula: >-
         log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + word_position
-        + (syll_len || reader) + (1 | sentence_id)
+        + (syll_len || reader) + (1 | sentence_id) + (1 | sentence_id:word_index)
       predictors:
         - surprisal_paper
         - surprisal_incremental
@@ -26,7 +26,7 @@ joint:
       <<: *ranking
       formula: >-
         log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + word_position
-        + word_frequency + (syll_len || reader) + (1 | sentence_id)
+        + word_frequency + (syll_len || reader) + (1 | sentence_id) + (1 | sentence_id:word_index)
 
     # One predictor of each kind, side by side.
     together:

@@ -10,7 +10,8 @@ joint:
         word_length_prev1, word_frequency_prev1]
       formula: >-
         log(TRT) ~ word_length + word_frequency + bigram_frequency + word_position
-        + word_length_prev1 + word_frequency_prev1 + (word_length || reader) + (1 | sentence_id)
+        + word_length_prev1 + word_frequency_prev1 + (word_length || reader)
+        + (1 | sentence_id) + (1 | sentence_id:word_index)
       spillover: 1
       predictors:
         - lm_surprisal_gpt2

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pydantic import ValidationError
+from readlab.analysis.descriptive import LogMeans, PairedTest, WordCorrelations
 from scipy import stats
 
-from readlab.analysis.descriptive import LogMeans, PairedTest, WordCorrelations
 from readlab.analysis.regression import Regression
 from readlab.analysis.running import run_analyses
 from readlab.corpus.conditions import select

@@ -91,9 +91,9 @@ class FixationCorrelations(ImportanceAnalysis):
             )
         table = analysed.table.drop(columns="corpus")
         caption = (
-            "Means over sentences, with 95% bootstrap intervals. n counts the sentences that have a "
-            "value. Permutation is the baseline with the words shuffled; partial is given length and "
-            "frequency; kl is a divergence, so lower is closer."
+            "Means over sentences, with 95% bootstrap intervals. n counts the sentences that "
+            "have a value. Permutation is the baseline with the words shuffled; partial is given "
+            "length and frequency; kl is a divergence, so lower is closer."
         )
         section.blocks = [
             _figure(spearman, partial, ceiling, target),

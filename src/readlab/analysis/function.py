@@ -42,7 +42,7 @@ class FunctionAnalysis(Analysis):
 
     def run(self, corpus: PredictedCorpus) -> Result:
         table = self.chosen(corpus.joined())
-        # A predictor that `reads` leaves out is hidden, as the result is not redone when it changes.
+        # A run records only the predictors that `reads` names, so the others are hidden.
         unread = set(corpus.columns).difference(self.reads_among(corpus.columns))
         result = self._function()(table.drop(columns=list(unread)), **self.arguments)
         if isinstance(result, pd.Series):

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from pydantic import Field
 
 from readlab.analysis.base import Metric, PredictedCorpus, Result
-from readlab.analysis.importance import CONTROLS, HUMAN, ImportanceAnalysis
+from readlab.analysis.importance import HUMAN, ImportanceAnalysis
 from readlab.corpus.conditions import condition_columns, select
 from readlab.corpus.corpus import Corpus, trial_columns
 from readlab.corpus.words import KEY
@@ -65,7 +65,12 @@ class ImportanceProfile(ImportanceAnalysis):
 
 
 def _figure(
-    profile: ImportanceProfile, analysed: Analysed, rows: pd.DataFrame, groups: pd.DataFrame, times: pd.DataFrame, caption: str
+    profile: ImportanceProfile,
+    analysed: Analysed,
+    rows: pd.DataFrame,
+    groups: pd.DataFrame,
+    times: pd.DataFrame,
+    caption: str,
 ) -> Figure:
     by, predictors = profile.by, profile.predictors
     ordered = is_numeric_dtype(groups[by[0]])
@@ -125,7 +130,9 @@ def _label(value: object) -> str:
     return str(value)
 
 
-def _readers_times(profile: ImportanceProfile, corpus: Corpus, groups: pd.DataFrame) -> pd.DataFrame:
+def _readers_times(
+    profile: ImportanceProfile, corpus: Corpus, groups: pd.DataFrame
+) -> pd.DataFrame:
     """If the groups are the words of one sentence, a row of times for each of its first readers.
     Empty unless the user has asked for `single_readers`."""
     if not profile.single_readers or "reader" not in corpus.readings:

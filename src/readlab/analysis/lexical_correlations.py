@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from readlab.analysis.base import Metric, PredictedCorpus, Result
-from readlab.analysis.importance import CONTROLS, HUMAN, ImportanceAnalysis
+from readlab.analysis.importance import CONTROLS, ImportanceAnalysis
 from readlab.report.blocks import Section, Table
 from readlab.report.study import Analysed, Study
 from readlab.stats.correlation.sentences import spearman_by_sentence

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -61,7 +61,7 @@ class Modelling(Analysis):
     family: Literal["gaussian", "binomial"] | None = None
     contrasts: dict[str, str | dict[str, dict[str, float]]] = Field(default_factory=dict)
 
-    citations = ("mixed models", "Satterthwaite")
+    citations: ClassVar[tuple[str, ...]] = ("mixed models", "Satterthwaite")
 
     @abstractmethod
     def written_formulas(self) -> list[str]:

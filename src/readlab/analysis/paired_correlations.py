@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.analysis.base import Metric, PredictedCorpus, Result
-from readlab.analysis.importance import CONTROLS, HUMAN, ImportanceAnalysis
+from readlab.analysis.importance import HUMAN, ImportanceAnalysis
 from readlab.errors import ReadlabError, unknown
 from readlab.report.blocks import Section, Table
 from readlab.report.study import Analysed, Study
@@ -66,9 +66,13 @@ class PairedCorrelations(ImportanceAnalysis):
                 f"{where}, the correlations with readers clearly differ."
             )
             section.findings += _against_length(rows)
-        section.proviso = f"Clear means a Holm-corrected p < {ALPHA}, in paired t tests over sentences."
+        section.proviso = (
+            f"Clear means a Holm-corrected p < {ALPHA}, in paired t tests over sentences."
+        )
         table = analysed.table.drop(columns="corpus")
-        caption = "The first predictor's correlation minus the second's, with 95% bootstrap intervals."
+        caption = (
+            "The first predictor's correlation minus the second's, with 95% bootstrap intervals."
+        )
         section.blocks = [Table("pairs", caption, table)]
         return section
 

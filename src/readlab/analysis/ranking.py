@@ -1,9 +1,8 @@
 """Predictors ranked by how much each adds to the controls, on data held out from the fit."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 from pydantic import Field, NonNegativeInt
@@ -27,8 +26,6 @@ from readlab.report.wording import (
 from readlab.stats.comparison import held_out_gain
 from readlab.stats.comparison.folds import plan_folds
 from readlab.stats.formula.design import build_designs
-
-log = logging.getLogger(__name__)
 
 _COLUMNS = ["rank", "predictor", "looks_ahead", "gain", "lower", "upper", "p", "p_holm", "p_fdr"]
 _FACTS = ["by", "n", "converged", "singular"]
@@ -75,9 +72,7 @@ class Ranking(PredictorModelling):
         tables, accounts = [], []
         for sample in self.samples(corpus.joined()):
             baseline = self.formula_for(sample, corpus, baseline=True)
-            if not self.formula:
-                log.info("The baseline is %s", baseline)
-            folding = {"by": self.by, "folds": self.folds, "seed": self.seed}
+            folding: dict[str, Any] = {"by": self.by, "folds": self.folds, "seed": self.seed}
             gains = held_out_gain(sample.rows, baseline, self._terms(), **folding, **sample.options)
             dropped = gains.attrs["dropped"]
             table = gains.rename(columns={"model": "predictor"}).assign(
@@ -108,7 +103,7 @@ class Ranking(PredictorModelling):
 
     def metrics(self, result: Result) -> Iterator[Metric]:
         for measure, rows in result.table.groupby("measure", sort=False):
-            yield Metric(f"{measure}/converged", rows["converged"].all(), headline=False)
+            yield Metric(f"{measure}/converged", bool(rows["converged"].all()), headline=False)
             for row in rows.to_dict("records"):
                 yield Metric(f"{measure}/{row['predictor']}/gain", row["gain"], marks=marks_of(row))
 
@@ -148,7 +143,9 @@ class Ranking(PredictorModelling):
         section.blocks = [
             *(f"Each predictor{spillover} is added in turn to: {each}" for each in baselines),
             _figure(analysed, analysed.main_rows(marked), ahead),
-            Table("gains", "Gains in log-likelihood, with levels of `by` held out.", table[columns]),
+            Table(
+                "gains", "Gains in log-likelihood, with levels of `by` held out.", table[columns]
+            ),
             Table("rows", "The rows that were fitted and dropped.", dropped, folded=True),
         ]
         return section

@@ -64,8 +64,6 @@ class Regression(PredictorModelling):
         parts = defaultdict(list)
         for sample in self.samples(corpus.joined()):
             formula = self.formula_for(sample, corpus)
-            if not self.formula:
-                log.info("The model is %s", formula)
             model = fit(sample.rows, formula, **sample.options)
             warnings = " ".join(model.warnings)
             coefficients = model.coefficients.assign(
@@ -129,9 +127,10 @@ class Regression(PredictorModelling):
         for name in self.reads_among([*corpus.readings, *corpus.words]):
             coded = table["term"].str.contains(rf"(?<!\w){re.escape(name)}[`)]?[^:`),]", case=False)
             coded &= ~table["term"].map(plain).isin(list(map(plain, self.columns())))
-            if coded.any() and reader_columns(joined := corpus.joined(), [name]):
-                if joined.groupby(name)["reader"].nunique().min() < FEWEST_READERS:
-                    private |= coded | (table["term"] == _INTERCEPT)
+            if not coded.any() or not reader_columns(joined := corpus.joined(), [name]):
+                continue
+            if joined.groupby(name)["reader"].nunique().min() < FEWEST_READERS:
+                private |= coded | (table["term"] == _INTERCEPT)
         return private
 
     def section(self, analysed: Analysed, study: Study) -> Section:
@@ -181,8 +180,9 @@ def _beside_calibrated(coefficients: pd.DataFrame, model: Fit, sample: Sample) -
         return coefficients
     if twin.missing_terms:
         return coefficients
-    state = {"converged": twin.converged, "singular": twin.singular, "formula": formula}
-    figures = twin.coefficients.set_index("term").assign(**state)
+    figures = twin.coefficients.set_index("term").assign(
+        converged=twin.converged, singular=twin.singular, formula=formula
+    )
     return coefficients.join(figures.add_prefix(BESIDE), on="term")
 
 

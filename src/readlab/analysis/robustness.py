@@ -68,7 +68,7 @@ class Robustness(Modelling):
         table, rows = (_stacked(part) for part in zip(*fitted, strict=True))
         counting = table.loc[table["calibrated"], "p"]
         for method in ("fdr", "holm"):
-            corrected = adjust_p(counting, method) if len(counting) else []
+            corrected = adjust_p(counting, method) if len(counting) else counting
             table[f"p_{method}"] = pd.Series(corrected, counting.index, dtype=float)
         yield None, Result(table, {"support": self._support(table), "rows": rows})
 
@@ -93,7 +93,9 @@ class Robustness(Modelling):
         for position, (k, corpus) in enumerate(corpora):
             joined = with_columns(corpus.joined(), self.columns())
             # Only what the fits need travels to the other processes.
-            joined = joined[sorted({*self.columns(), *identifying_columns(joined.columns).values()})]
+            joined = joined[
+                sorted({*self.columns(), *identifying_columns(joined.columns).values()})
+            ]
             for variant in self.variants:
                 read = {variant, *(self.columns() - self._stand_ins())}
                 varies = any(corpus.described(name).by_width for name in read)
@@ -172,10 +174,10 @@ class Robustness(Modelling):
             section.findings.append(
                 f"That {claim}{with_models([variant])} is supported by "
                 f"{total['supporting_uncorrected']} of {counted(total['fits'], 'fit')} at an "
-                f"uncorrected p < {alpha}, by {total['supporting_fdr']} with the false discovery rate "
-                f"controlled, and by {total['supporting_holm']} after Holm's correction. The opposite "
-                f"is supported by {total['opposing_uncorrected']}, {total['opposing_fdr']} and "
-                f"{total['opposing_holm']}."
+                f"uncorrected p < {alpha}, by {total['supporting_fdr']} with the false discovery "
+                f"rate controlled, and by {total['supporting_holm']} after Holm's correction. The "
+                f"opposite is supported by {total['opposing_uncorrected']}, "
+                f"{total['opposing_fdr']} and {total['opposing_holm']}."
             )
             never = rows[rows["supporting_uncorrected"] == 0].groupby("factor", sort=False)["level"]
             if total["supporting_uncorrected"] and len(never):
@@ -188,8 +190,8 @@ class Robustness(Modelling):
         section.warnings = unconverged(analysed.table)
         uncalibrated = analysed.table[~analysed.table["calibrated"]]
         section.warnings += [
-            f"Not counted: {counted(len(fits), 'fit')} of “{model}”, whose formula lacks {missing}, "
-            "so that its p values are too small."
+            f"Not counted: {counted(len(fits), 'fit')} of “{model}”, whose formula lacks "
+            f"{missing}, so that its p values are too small."
             for (model, missing), fits in uncalibrated.groupby(["model", "missing_terms"])
         ]
         section.blocks = [
@@ -212,9 +214,7 @@ def _grid(analysed: Analysed, term: str, alpha: float) -> Figure:
         table[analysed.owner] + ": " + table["variant"] if analysed.variants else table["variant"]
     )
     sound = table["converged"] & table["calibrated"]
-    marks = np.select(
-        [~sound, table["p_holm"] < alpha, table["p"] < alpha], ["x", "o", "."], ""
-    )
+    marks = np.select([~sound, table["p_holm"] < alpha, table["p"] < alpha], ["x", "o", "."], "")
     usable = table["statistic"].where(sound)
     # A variant that does not depend on k is fitted once, and has a column of its own.
     widths = table["k"].fillna(0) if analysed.widths else 0

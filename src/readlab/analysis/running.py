@@ -38,6 +38,10 @@ class Outcome:
     parts: list[Part] = field(default_factory=list)
     failure: str | None = None
 
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes))
+
 
 def run_analyses(
     analyses: Mapping[str, Analysis],
@@ -61,6 +65,8 @@ def run_analyses(
             message = f"{type(error).__name__}: {error}" if in_code else str(error)
             log.error("The analysis %r failed. %s", name, message, exc_info=in_code)
             outcome = Outcome(name, failure=without_personal_values(message, corpus.readings))
+        for note in outcome.notes:
+            log.info("%s", note)
         yield outcome
 
 

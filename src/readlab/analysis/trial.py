@@ -73,7 +73,9 @@ def _without_conditions_on(analysis: Analysis, made_up: list[str]) -> Analysis:
     names = set(map(plain, made_up))
 
     def answerable(condition: str) -> bool:
-        return names.isdisjoint(plain(source_column(c)) for c in condition_columns([condition], made_up))
+        return names.isdisjoint(
+            plain(source_column(c)) for c in condition_columns([condition], made_up)
+        )
 
     conditions = {key: value for key, value in analysis if key in ("rows", "fitted_rows")}
     return analysis.model_copy(

@@ -79,7 +79,7 @@ def _measures(
     """Each word's mean over its readers, where it has enough of them. A time of 0 stands for no
     fixation, and is left out."""
     word, has_readers = corpus.word_rows(), "reader" in joined
-    shown = set()
+    shown: set[str] = set()
     # An analysis that allows single readers decides for its measures, so it comes first.
     for analysis in sorted(analyses, key=lambda analysis: not analysis.single_readers):
         named = set(map(plain, analysis.measured())) - shown

@@ -155,7 +155,9 @@ def residual_figure(analysed: Analysed) -> Figure:
         "equal groups by fitted value. A model that fits follows the dashed lines, though random "
         "effects for small groups tilt the middle panel."
     )
-    ending = " A binomial model need follow only that one." * ("z" in statistic_name(analysed.table))
+    ending = " A binomial model need follow only that one." * (
+        "z" in statistic_name(analysed.table)
+    )
     return Figure("residuals", caption + ending, figure)
 
 

@@ -11,6 +11,7 @@ import jinja2
 import regex
 import yaml
 
+from readlab.predictors.widths import main_width
 from readlab.report import drawing
 from readlab.report.blocks import Figure, Section, Table
 from readlab.report.browser import browser_data
@@ -19,7 +20,6 @@ from readlab.report.sections import result_sections
 from readlab.report.sections.provenance import citations, provenance
 from readlab.report.study import Study
 from readlab.report.tables import as_csv, as_latex, numeric, shown
-from readlab.predictors.widths import main_width
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,13 @@ from readlab.report.wording import MISSING, fixed, number, p_value
 _ONE_PAGE = 40
 _P_VALUES = {"p", "p_holm", "p_fdr", "calibrated p"}
 # Significant digits. Labels and a paper's own figures stand as they are.
-_DIGITS: dict[object, int] = {"sentence_id": 15, "k": 15, "paper": 15, "ours": 5, "ours, calibrated": 5}
+_DIGITS: dict[object, int] = {
+    "sentence_id": 15,
+    "k": 15,
+    "paper": 15,
+    "ours": 5,
+    "ours, calibrated": 5,
+}
 _DEVANAGARI = regex.compile(r"\p{Script_Extensions=Devanagari}[\p{Devanagari}\u200c\u200d]*")
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "#$%&_{}"}

@@ -11,7 +11,7 @@ from readlab.sample.grammar import Sentence, heads
 # The change in log ms for one standard deviation of each predictor.
 EFFECTS = {"length": 0.12, "frequency": -0.05, "distance": 0.04}
 _MEAN_LOG_TIME = 5.4
-_SD = {"reader": 0.15, "length by reader": 0.03, "sentence": 0.05, "residual": 0.3}
+_SD = {"reader": 0.15, "length by reader": 0.03, "sentence": 0.05, "word": 0.06, "residual": 0.3}
 
 
 def word_table(stimuli: list[Sentence], text: list[Sentence]) -> pd.DataFrame:
@@ -38,6 +38,8 @@ def simulate_readings(
     sentence, ids = pd.factorize(words["sentence_id"])
     expected = _MEAN_LOG_TIME + z.to_numpy() @ list(EFFECTS.values())
     expected += random.normal(0, _SD["sentence"], len(ids))[sentence]
+    # As in real reading, a word is easier or harder than its predictors say, for every reader.
+    expected += random.normal(0, _SD["word"], len(words))
     tables = []
     for reader in range(1, readers + 1):
         log_time = (

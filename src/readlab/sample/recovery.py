@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from readlab.io.tables import read_own_csv
 from readlab.sample.readers import EFFECTS
 
 
 def recovered_effects(coefficients: Path) -> pd.DataFrame:
     """`coefficients` is the table of the sample's analysis `effects`."""
-    table = pd.read_csv(coefficients)
+    table = read_own_csv(coefficients)
     estimates = table[table["k"] == table["k"].max()].set_index("term")[["estimate", "se"]]
     return pd.Series(EFFECTS | {"surprisal": 0.0}).to_frame("simulated").join(estimates)
 

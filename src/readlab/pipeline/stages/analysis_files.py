@@ -83,7 +83,7 @@ def write_outcomes(folder: Path, outcomes: Iterable[Outcome], labels: dict[str, 
             "tables": list(whole),
             "widths": [part.k for part in outcome.parts if part.k is not None],
             "withheld": sum(len(whole[name]) - len(shared[name]) for name in whole),
-            "notes": list(dict.fromkeys(note for part in outcome.parts for note in part.notes)),
+            "notes": outcome.notes,
             "metrics": [
                 [part.k, _plain(each.name), _rounded(float(each.value)), each.headline, each.marks]
                 for part in outcome.parts

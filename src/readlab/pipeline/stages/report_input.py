@@ -110,7 +110,9 @@ def _analyses(params: dict[str, Any], corpus: str) -> Iterator[Analysed]:
     for group, members in groups.items():
         folders = {"" if m.is_joint else m.variant: m.folder(corpus) for m in members}
         outcomes = {variant: read_outcomes(folder) for variant, folder in folders.items()}
-        columns = {v: read_columns(folder / "details/columns.json") for v, folder in folders.items()}
+        columns = {
+            v: read_columns(folder / "details/columns.json") for v, folder in folders.items()
+        }
         for name, settings in params["analysis"][group][corpus].items():
             analysis, own = as_analysis(settings), outcomes
             if not any(analysis.reads_among(each) for each in columns.values()):
@@ -130,6 +132,8 @@ def _analyses(params: dict[str, Any], corpus: str) -> Iterator[Analysed]:
                 tables.pop("", pd.DataFrame()),
                 tables,
                 columns,
-                failures={v: each.failures[name] for v, each in own.items() if name in each.failures},
+                failures={
+                    v: each.failures[name] for v, each in own.items() if name in each.failures
+                },
                 withheld=sum(each.stored[name]["withheld"] for each in own.values()),
             )

@@ -1,5 +1,5 @@
 # A study of SIMULATED readers, on whom only length, frequency and distance have an effect.
-# After an edit: readlab configure && dvc repro
+# After an edit: readlab run
 defaults: [base, _self_]
 name: demo on simulated data
 simulated: true
@@ -33,10 +33,8 @@ analysis:
         kind: regression
         standardize: [length, frequency, distance, surprisal]
         measures: [TRT]
-        formula: >-
-          log(TRT) ~ length + frequency + distance + surprisal + (length || reader)
-          + (1 | sentence_id)
-        report: [length, frequency, distance, surprisal]
+        predictors: [length, frequency, distance, surprisal]
+        controls: []
       agreement:
         kind: word_correlations
         agreement: true
@@ -62,6 +60,6 @@ analysis:
       ranking:
         kind: ranking
         measures: [TRT]
-        formula: log(TRT) ~ length + frequency + (1 | reader) + (1 | sentence_id)
+        controls: [length, frequency]
         predictors: [distance, lm_surprisal_toy, saliency_toy]
         folds: 5

@@ -1,4 +1,4 @@
-# Your study. After an edit: readlab configure && dvc repro
+# Your study. After an edit: readlab run
 defaults: [base, _self_]
 name: NAME
 
@@ -33,11 +33,10 @@ lm:
 analysis:
   joint:
     study:
-      # A mixed model of each measure, in lme4's notation. x_prev1 is x on the word before.
+      # A mixed model of each measure. readlab builds its formula from your data, and prints it.
       times:
         kind: regression
         measures: [TFT]      # FFD, FPRT, RPD, TFT; or rt, for self-paced reading
-        formula: >-
-          log({measure}) ~ word_length + word_frequency + lm_surprisal_gpt2
-          + lm_surprisal_gpt2_prev1 + (lm_surprisal_gpt2 || reader) + (1 | sentence_id)
-          + (1 | sentence_id:word_index)
+        predictors: [lm_surprisal_gpt2]
+        spillover: 1         # also their values on the word before
+        # controls: [word_length, word_frequency]

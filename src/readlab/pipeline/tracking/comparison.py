@@ -12,7 +12,7 @@ from readlab.pipeline.tracking import lookup, store
 from readlab.pipeline.tracking.curves import own_metrics
 from readlab.pipeline.tracking.headlines import headlines, number
 from readlab.pipeline.tracking.store import PARENT, Run
-from readlab.report.widths import main_width
+from readlab.predictors.widths import main_width
 
 # Of each family, unless runs are named.
 _LATEST = 6

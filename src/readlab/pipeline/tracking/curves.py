@@ -14,7 +14,7 @@ from readlab.pipeline.tracking import lookup, store  # isort: skip (it sets MLfl
 from mlflow.entities import Metric
 
 from readlab.pipeline.tracking.store import Run
-from readlab.report.widths import main_width
+from readlab.predictors.widths import main_width
 
 NOTE = {
     "mlflow.note.content": "Each beam width k is a child of this run. The charts here have k as "

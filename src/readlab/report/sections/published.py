@@ -71,7 +71,7 @@ def side_by_side(published: Published, study: Study) -> pd.DataFrame:
             figure = {"nats": f"{name}, nats", "probability": f"exp({name})"}.get(str(unit), name)
             if theirs is not None:
                 figures = {"figure": figure, "paper": float(theirs), "ours": float(value)}
-                figures["difference"] = float(value) - theirs
+                figures["difference"] = float(value) - float(theirs)
                 if f"calibrated_{name}" in found:
                     usable = found.get("calibrated_converged", True) is not False
                     figures[_CALIBRATED] = found[f"calibrated_{name}"] if usable else np.nan
