@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from readlab.corpus.inputs import read_words as read_words
     from readlab.corpus.loading import load_study as load_study
     from readlab.corpus.loading import reading_measures as reading_measures
-    from readlab.io.tables import read_table as read_table
+    from readlab.corpus.tables import read_table as read_table
     from readlab.io.tables import write_table as write_table
     from readlab.lm.importance import importance as importance
     from readlab.lm.surprisal import surprisal as surprisal
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that none pays for another's libraries.
 _HOMES = {
     "read_words": "corpus.inputs",
-    "read_table": "io.tables",
+    "read_table": "corpus.tables",
     "Corpus": "corpus.corpus",
     "load_study": "corpus.loading",
     "reading_measures": "corpus.loading",

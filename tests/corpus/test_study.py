@@ -167,7 +167,9 @@ FAULTS = {
     r"Did you mean 'word_index'": {"r": {"columns": {"word_indx": "word_index"}}},
     r"Did you mean 'r.csv'": {"r": {"file": "r.cvs"}},
     r"where DVC notices": {"r": {"file": "../r.csv"}},
-    r"r.csv.*columns: \{reader: YOUR_COLUMN\}": {"readings": changed("reader", "who")},
+    r"r.csv.*columns: \{reader: YOUR_COLUMN\}": {
+        "readings": csv(pd.concat([ROWS, ROWS.assign(reader="bo")])).replace("reader", "who")
+    },
     r"s.csv, line 3 repeats the sentence 1.*\[item, condition\]": {
         "stimuli": STIMULI.replace("condition", "cond")
     },

@@ -1,4 +1,4 @@
-"""The command for predictors that need no model."""
+"""The commands that load a study, and add predictors that need no model."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,10 +7,12 @@ import typer
 from typer import Option
 
 import readlab
+from readlab.cli.load import load
 from readlab.cli.options import Input, Output, reads_words
 from readlab.cli.outputs import check_table_output
 
 app = typer.Typer()
+app.command()(load)
 
 
 @app.command()

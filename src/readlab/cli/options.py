@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import logging
 import re
 import shlex
 from collections.abc import Callable
@@ -48,6 +49,7 @@ _FILE_OPTIONS = {
     ],
     "language": _text_option("The text's language, such as en or hi."),
 }
+_OF_EACH_FILE = ("sheet", "delimiter", "decimal", "rows")
 Command = Callable[..., None]
 
 
@@ -61,6 +63,8 @@ def file_options(*keys: str) -> Callable[[Command], Command]:
         @wraps(command)
         def with_options(**values: Any) -> None:
             given = {key: value for key in keys if (value := values.pop(key)) is not None}
+            for handler in logging.getLogger("readlab").handlers:
+                handler.addFilter(_with_options)
             try:
                 if "columns" in given:
                     given["columns"] = column_mapping(given["columns"])
@@ -78,6 +82,11 @@ def file_options(*keys: str) -> Callable[[Command], Command]:
         return with_options
 
     return decorate
+
+
+def _with_options(record: logging.LogRecord) -> bool:
+    record.msg, record.args = as_options(record.getMessage()), ()
+    return True
 
 
 reads_table = file_options("encoding", "sheet", "delimiter", "decimal")
@@ -98,9 +107,10 @@ def column_mapping(pairs: list[str]) -> dict[str, str | list[str] | None]:
 
 def as_options(message: str, prefix: str = "") -> str:
     """The message with each piece of YAML that it advises written as options."""
-    import yaml
 
     def reworded(match: re.Match[str]) -> str:
+        import yaml
+
         try:
             ((key, value),) = yaml.load(match[1], yaml.BaseLoader).items()
         except (yaml.YAMLError, ValueError):
@@ -114,7 +124,7 @@ def as_options(message: str, prefix: str = "") -> str:
         elif key == "exclude":
             options = [_option(f"exclude-{name}", setting) for name, setting in value.items()]
         else:
-            options = [_option(prefix * (key in ("sheet", "delimiter", "decimal")) + key, value)]
+            options = [_option(prefix * (key in _OF_EACH_FILE) + key, value)]
         return f"`{' '.join(options)}`"
 
     keys = "|".join([*_FILE_OPTIONS, "rows", "unit", "first_word", "stimuli", "regions"])

@@ -112,6 +112,11 @@ class Corpus:
         return shares[~excluded].reset_index(drop=True)
 
 
+def reader_column(readings: pd.DataFrame) -> list[str]:
+    """The column `reader`, which word means lack."""
+    return ["reader"] if "reader" in readings else []
+
+
 def trial_columns(readings: pd.DataFrame) -> list[str]:
     """The columns that tell one reading of a sentence from another."""
     return [name for name in ("reader", "trial", "sentence_id") if name in readings]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.words import KEY, is_mark
+from readlab.corpus.words import KEY, follows_gap, is_mark
 
 
 def excluded_mark(name: str) -> str:
@@ -15,7 +15,7 @@ def at_edge(words: pd.DataFrame) -> np.ndarray:
     """Whether each word is its sentence's first or last."""
     index = words.groupby("sentence_id")["word_index"]
     first, last = (index.transform(end) == words["word_index"] for end in ("min", "max"))
-    return (first | last).to_numpy()
+    return (first.to_numpy() & ~follows_gap(words)) | last.to_numpy()
 
 
 def beside_punctuation(words: pd.DataFrame) -> np.ndarray:

@@ -1,14 +1,15 @@
 """The usual exclusions, each of them counted."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from readlab.corpus.conditions import meets, parts_of
-from readlab.corpus.corpus import Corpus, trial_columns
+from readlab.corpus.conditions import condition_columns, meets
+from readlab.corpus.corpus import Corpus, reader_column, trial_columns
 from readlab.corpus.excluded_words import WORD_EXCLUSIONS, excluded_mark
 from readlab.corpus.settings import EYE_TIMES, ExcludeSettings
 from readlab.corpus.tally import Tally
@@ -33,10 +34,17 @@ def exclude(corpus: Corpus, **settings: Any) -> tuple[Corpus, pd.DataFrame]:
 
 def after_exclusions(corpus: Corpus, settings: ExcludeSettings, tally: Tally) -> Corpus:
     """A checked corpus without what `settings` exclude."""
+    corpus = corpus.with_measures(settings.times)
     readings = corpus.readings
     by_word = [name for name in WORD_EXCLUSIONS if getattr(settings, name)]
+    if by_word and not corpus.has_words:
+        raise ReadlabError(f"The readings have no words, so `{by_word[0]}` cannot be excluded.")
+    if settings.readers and not corpus.has_readers:
+        raise ReadlabError("The readings are means, and have no readers to exclude.")
     if settings.readers or settings.trials or by_word:
         readings = readings[_kept(corpus, settings, by_word, tally)].reset_index(drop=True)
+        # These marks are false on every row that is kept. That they exist tells relative fixation
+        # that the other words were excluded, and not skipped.
         readings = readings.assign(**dict.fromkeys(map(excluded_mark, by_word), False))
     if settings.times or settings.outliers:
         readings = _trimmed(readings, settings, tally)
@@ -53,17 +61,20 @@ def cut_offs(readings: pd.DataFrame, settings: ExcludeSettings) -> dict[str, tup
     bounds = dict.fromkeys(time_columns(readings) if "all" in settings.times else [], "all")
     bounds |= {column_named(readings.columns, key): key for key in settings.times if key != "all"}
     return {
-        name: (settings.times[key][0] or 0, settings.times[key][1] or math.inf)
+        name: (-math.inf if low is None else low, math.inf if high is None else high)
         for name, key in bounds.items()
+        for low, high in [settings.times[key]]
     }
 
 
 def _kept(
     corpus: Corpus, settings: ExcludeSettings, by_word: list[str], tally: Tally
 ) -> np.ndarray:
-    row = corpus.word_rows()
-    reader = groups(corpus.readings, ["reader"])
-    trial = groups(corpus.readings, trial_columns(corpus.readings))
+    row = corpus.word_rows() if corpus.has_words else np.arange(len(corpus.readings))
+    reader = groups(corpus.readings, reader_column(corpus.readings))
+    # Where nothing names the trials, each row is one.
+    names = trial_columns(corpus.readings)
+    trial = row if names == ["reader"] else groups(corpus.readings, names)
     kept = np.ones(len(row), bool)
 
     def remove(step: str, bad: np.ndarray, unit: str, member: np.ndarray) -> None:
@@ -92,7 +103,9 @@ def _questions(corpus: Corpus, row: np.ndarray, trial: np.ndarray) -> np.ndarray
     if "trial" not in corpus.readings or "text_id" not in corpus.words:
         return trial
     text = groups(corpus.words, ["text_id"])[row]
-    return groups(corpus.readings.assign(text_id=text), ["reader", "trial", "text_id"])
+    return groups(
+        corpus.readings.assign(text_id=text), [*reader_column(corpus.readings), "trial", "text_id"]
+    )
 
 
 def _meeting(
@@ -102,25 +115,32 @@ def _meeting(
 
     Numbers are averaged within each trial, and then over the unit's trials.
     """
-    names = dict.fromkeys([*corpus.readings, *corpus.words])
-    name = column_named(map(str, names), parts_of(condition).column)
-    values = corpus.readings[name] if name in corpus.readings else corpus.words[name].iloc[row]
+    known = list(map(str, dict.fromkeys([*corpus.readings, *corpus.words])))
+    names = [column_named(known, name) for name in condition_columns([condition], known)]
+    of_units = {}
+    for name in names:
+        values = corpus.readings[name] if name in corpus.readings else corpus.words[name].iloc[row]
+        of_units[name] = _of_each_unit(values, condition, unit, trial).array
+    return meets(pd.DataFrame(of_units), condition).to_numpy()[unit]
+
+
+def _of_each_unit(
+    values: pd.Series, condition: str, unit: np.ndarray, trial: np.ndarray
+) -> pd.Series:
     if values.isna().all():
-        raise ReadlabError(f"Nothing can meet {condition!r}, since {name} is always missing.")
+        raise ReadlabError(f"Nothing can meet {condition!r}: {values.name} is always missing.")
     if is_numeric_dtype(values):
-        if plain(name) == "accuracy":
+        if plain(values.name) == "accuracy":
             _refuse_other_scales(values, condition)
         of_trial = values.astype(float).groupby(trial).mean()
         # Unrounded, the mean of many a 0.8 can fall below 0.8.
-        values = of_trial.groupby(unit[first_rows(trial)]).mean().round(10)
-    elif varies(values, unit).any():
+        return of_trial.groupby(unit[first_rows(trial)]).mean().round(10)
+    if varies(values, unit).any():
         raise ReadlabError(
-            f"{condition!r} cannot choose whole readers or trials: the text in {name} varies "
-            "within one. Code it as 0 and 1, which are averaged."
+            f"{condition!r} cannot choose whole readers or trials: the text in {values.name} "
+            "varies within one. Code it as 0 and 1, which are averaged."
         )
-    else:
-        values = values.iloc[first_rows(unit)]
-    return meets(pd.DataFrame({name: values.array}), condition).to_numpy()[unit]
+    return values.iloc[first_rows(unit)]
 
 
 def _refuse_other_scales(accuracy: pd.Series, condition: str) -> None:
@@ -129,7 +149,8 @@ def _refuse_other_scales(accuracy: pd.Series, condition: str) -> None:
             f"An accuracy of {codes.iloc[0]:g} would be averaged with the others. Leave it "
             "empty where there was no question or no answer."
         )
-    if accuracy.max() > 1 and 0 < pd.to_numeric(parts_of(condition).value, errors="coerce") <= 1:
+    bounds = re.findall(r"accuracy\s*[<>=!]+\s*(\d*\.?\d+)", condition, re.IGNORECASE)
+    if accuracy.max() > 1 and any(0 < float(bound) <= 1 for bound in bounds):
         raise ReadlabError(
             f"The accuracy goes up to {accuracy.max():g}, but {condition!r} takes it for a share. "
             "Give both as shares from 0 to 1, or both in percent."
@@ -145,13 +166,14 @@ def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) ->
             "The readings have no time with a standard name, such as rt or FPRT. Map yours under "
             "`columns`, or name it under `times`."
         )
-    readings, reader = with_numbers(readings, names), groups(readings, ["reader"])
+    readings, reader = with_numbers(readings, names), groups(readings, reader_column(readings))
     for name in names:
         times = readings[name].to_numpy(float, na_value=np.nan)
-        given = ~np.isnan(times) & ((times != 0) | (name == "rt"))
+        zero_counts = name == "rt" or (times < 0).any()
+        given = ~np.isnan(times) & ((times != 0) | zero_counts)
         kept = given.copy()
         shortest, longest = bounds.get(name, (-math.inf, math.inf))
-        steps = {f"{name} below {shortest:g}": times < shortest} if name in bounds else {}
+        steps = {f"{name} below {shortest:g}": times < shortest} if shortest > -math.inf else {}
         steps |= {f"{name} above {longest:g}": times > longest} if longest < math.inf else {}
         if settings.outliers:
             within = pd.Series(times).where(kept & (times >= shortest) & (times <= longest))
@@ -163,10 +185,21 @@ def _trimmed(readings: pd.DataFrame, settings: ExcludeSettings, tally: Tally) ->
             tally.count(step, f"{name} times", (kept & bad).sum(), (kept & ~bad).sum())
             kept &= ~bad
         gone = given & ~kept
-        if gone.any() and not kept.any():
-            raise ReadlabError(f"The cut-offs leave no {name}. They are in milliseconds.")
+        if gone.sum() > given.sum() / 2:
+            raise _takes_most(name, times[given], gone.sum(), shortest)
         mark = gone | readings.get(excluded_mark(name), False)
         readings = readings.assign(
             **{name: np.where(gone, np.nan, times), excluded_mark(name): mark}
         )
     return readings
+
+
+def _takes_most(name: str, values: np.ndarray, gone: int, shortest: float) -> ReadlabError:
+    cause = "Cut-offs are in milliseconds, and `outliers` in standard deviations."
+    if (values < 0).any() and shortest >= 0:
+        cause = "The measure can be negative, so give a negative lower bound, or null for none."
+    low, high = np.percentile(values, [5, 95])
+    return ReadlabError(
+        f"The exclusions would remove {gone:,} of the {len(values):,} values of {name}, most of "
+        f"which lie between {low:.4g} and {high:.4g}. {cause}"
+    )

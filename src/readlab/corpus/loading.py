@@ -15,40 +15,66 @@ from readlab.corpus.settings import (
     StimuliSettings,
 )
 from readlab.corpus.study import Study
+from readlab.corpus.study.sources import AnySettings
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 
-Source = str | Path | pd.DataFrame | dict[str, Any]
+Source = str | Path | list[str] | list[Path] | pd.DataFrame | dict[str, Any]
 
 
-def load_corpus(settings: CorpusSettings) -> tuple[Corpus, pd.DataFrame]:
-    """The checked corpus after exclusions, and a table that counts all that was left out."""
+class StimuliError(ReadlabError):
+    """A fault in the stimuli, so that any key that it advises is one of theirs."""
+
+
+def load_corpus(
+    settings: CorpusSettings, language: str | None = None
+) -> tuple[Corpus, pd.DataFrame]:
+    """The checked corpus after exclusions, and a table that counts all that was left out.
+
+    `language` guides the splitting of passages, where the files' own settings name none.
+    """
     tally, folder = Tally(), Path(settings.folder)
     if settings.format == "files":
+        defaults = {"encoding": settings.encoding, "language": language}
         study = Study(folder, settings.exclude, tally)
         if settings.stimuli:
-            study.add_stimuli(settings.stimuli)
-        corpus = study.corpus(settings.readings)
+            study.add_stimuli(_with_defaults(settings.stimuli, {"encoding": settings.encoding}))
+        if settings.readings:
+            corpus = study.corpus(_with_defaults(settings.readings, defaults))
+        else:
+            corpus = study.stimuli_alone(language)
     else:
-        corpus = read_corpus(settings.format, folder)
-        tally.count("read", "readings", 0, len(corpus.readings))
+        corpus = read_corpus(settings.format, folder, tally, settings.encoding)
     return after_exclusions(corpus, settings.exclude, tally), tally.table()
 
 
+def _with_defaults(settings: AnySettings, defaults: dict[str, str | None]) -> AnySettings:
+    return settings.model_copy(update={k: getattr(settings, k) or v for k, v in defaults.items()})
+
+
 def load_study(
-    readings: Source, stimuli: Source | None = None, *, exclude: dict[str, Any] | None = None
+    readings: Source,
+    stimuli: Source | None = None,
+    *,
+    columns: dict[str, Any] | None = None,
+    exclude: dict[str, Any] | None = None,
 ) -> tuple[Corpus, pd.DataFrame]:
     """A study's checked corpus after exclusions, and a table that counts all that was left out.
 
-    `readings` and `stimuli` are each a path, a DataFrame, or a dictionary with one of those as its
-    `file` and the other keys of docs/readings.md. `corpus.joined()` is the table for a model: a
-    row for each reader and word, with times in ms. The counts are as in `exclude`.
+    `readings` and `stimuli` are each a path, a list of paths, a DataFrame, or a dictionary with one
+    of those as its `file` and the other keys of docs/readings.md. `columns` holds for whichever of
+    them has the columns. `corpus.joined()` is the table for a model: a row for each reader and
+    word, with times in ms. The counts are as in `exclude`.
     """
     tally, exclusions = Tally(), ExcludeSettings.checked(exclude or {})
-    study = Study(Path(), exclusions, tally)
+    shared = ReadingsSettings.checked({"file": "any", "columns": columns}).columns
+    study = Study(Path(), exclusions, tally, shared)
     if stimuli is not None:
         keys, table = _keys(stimuli, "stimuli")
-        study.add_stimuli(StimuliSettings.checked(keys), table)
+        try:
+            study.add_stimuli(StimuliSettings.checked(keys), table)
+        except ReadlabError as error:
+            raise StimuliError(str(error)) from error
     keys, table = _keys(readings, "readings")
     corpus = study.corpus(ReadingsSettings.checked(keys), table)
     return after_exclusions(corpus, exclusions, tally), tally.table()
@@ -75,4 +101,6 @@ def _keys(source: Source, name: str) -> tuple[dict[str, Any], pd.DataFrame | Non
         for column in file.columns[file.columns.duplicated()]:
             raise ReadlabError(f"Two columns of the {name} are named {column!r}.")
         return keys | {"file": f"the {name}"}, file.reset_index(drop=not all(file.index.names))
+    if isinstance(file, list):
+        return keys | {"file": list(map(str, file))}, None
     return keys | ({"file": str(file)} if isinstance(file, Path) else {}), None

@@ -42,7 +42,7 @@ def usual_spaces(rows: pd.Series, sentence: np.ndarray) -> np.ndarray:
     the text went on.
     """
     spaces = np.ones(len(rows), bool)
-    for start, words in _sentences_with(_MAY_JOIN, rows, sentence):
+    for start, words in sentences_with(_MAY_JOIN, rows, sentence):
         between = np.array(_around_punctuation(words)) & _between_words(words)
         spaces[start : start + len(words)] = between
     return spaces
@@ -57,13 +57,13 @@ def with_spacing(words: pd.DataFrame, shown: np.ndarray | bool) -> pd.DataFrame:
     sentence = groups(words, ["sentence_id"])
     usual = usual_spaces(words["word"], sentence)
     spaces = np.where(np.isnan(shown), usual, np.equal(shown, 1))
-    for start, rows in _sentences_with(_UNSPACED, words["word"], sentence):
+    for start, rows in sentences_with(_UNSPACED, words["word"], sentence):
         if _is_unspaced(rows):
             spaces[start : start + len(rows)] &= usual[start : start + len(rows)]
     return words if (spaces == usual).all() else words.assign(space_after=spaces)
 
 
-def _sentences_with(
+def sentences_with(
     pattern: regex.Pattern[str], rows: pd.Series, sentence: np.ndarray
 ) -> Iterable[tuple[int, list[str]]]:
     """The start and the rows of each sentence in which a row has the pattern."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.errors import ReadlabError
+from readlab.io.labels import groups
 
 
 class Tally:
@@ -25,6 +26,15 @@ class Tally:
             raise ReadlabError(f"No {unit} are left without the {step}.")
         self.count(step, unit, bad.sum(), (~bad).sum())
         return table[~np.asarray(bad)]
+
+    def drop_trials(
+        self, table: pd.DataFrame, bad: Any, step: str, trial: list[str]
+    ) -> pd.DataFrame:
+        """`drop`, which also counts the trials. The columns in `trial` tell them apart."""
+        if bad.any():
+            of_row, bad = groups(table, trial), np.asarray(bad)
+            self.count(step, "trials", len(np.unique(of_row[bad])), len(np.unique(of_row[~bad])))
+        return self.drop(table, bad, step)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self._rows, columns=["step", "unit", "excluded", "remaining"])

@@ -1,17 +1,23 @@
 """Reading text, fingerprinting folders, and writing files that are whole or absent."""
 
+import codecs
 import hashlib
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from charset_normalizer import from_bytes
-
 from readlab.errors import ReadlabError
 
 MOST_BYTES = 4_000_000_000
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
 @contextmanager
@@ -37,35 +43,41 @@ def check_size(path: Path, size: int | None = None) -> None:
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file's text, with plain line ends.
 
-    A free guess at the code page garbles short files, so any but Windows-1252 must be named. A
-    file in Unicode is read as that, whichever `encoding` the files beside it need.
+    Code pages cannot be told apart, so text that is not Unicode is refused unless `encoding` names
+    one. A file in Unicode is read as that, whichever `encoding` the files beside it need.
     """
     check_size(path)
+    content = path.read_bytes()
+    marked = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+    used = marked or (encoding if encoding and not _is_utf8_beyond_ascii(content) else "utf-8")
     try:
-        text = _decoded(path.read_bytes(), encoding)
+        text = content.decode(used)
     except LookupError:
         raise ReadlabError(f"There is no encoding {encoding!r}. Try a name like cp1251.") from None
-    except UnicodeError:
-        text = None
-    if text is None or "\0" in text:
+    except UnicodeDecodeError as error:
+        raise _undecodable(path, content, error.start, used) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
         raise ReadlabError(
-            f"{path} is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text. Save it as UTF-8, "
-            "or name its code page, as in `encoding: cp1251` or `--encoding cp1251`."
+            f"{path}, line {line} has a zero byte, which text does not. If the file is UTF-16 with "
+            "no byte-order mark, write `encoding: utf-16-le`."
         )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decoded(content: bytes, encoding: str | None) -> str | None:
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    # Valid UTF-8 is never an accident, however odd its characters look.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if encoding and (
-        not match or content.isascii() or not (match.bom or match.encoding == "utf_8")
-    ):
-        return content.decode(encoding)
-    if match is None or (match.encoding == "cp1252" and match.chaos > 0.5):
-        return None
-    return str(match)
+def _is_utf8_beyond_ascii(content: bytes) -> bool:
+    return not content.isascii() and content.decode(errors="replace").encode() == content
+
+
+def _undecodable(path: Path, content: bytes, at: int, encoding: str) -> ReadlabError:
+    before = content[:at].decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    lines = before.split("\n")
+    shown = lines[-1][-40:] + content[at : at + 40].decode(encoding, "replace").splitlines()[0]
+    return ReadlabError(
+        f"{path} is not {'Unicode' if encoding == 'utf-8' else encoding} text: line {len(lines)} "
+        f"reads {shown!r}. Save it as UTF-8, or name its code page, as in `encoding: cp1252`. That "
+        "is Windows' for Western Europe; cp1250 is for Central Europe, and cp1251 for Cyrillic."
+    )
 
 
 def folder_digest(folder: Path) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -14,7 +13,8 @@ import numpy as np
 import pandas as pd
 import regex
 
-from readlab.corpus.words import as_words, sentence_rows
+from readlab.corpus.forms import as_typed, bare, caseless
+from readlab.corpus.words import as_words, follows_gap, positions_run_on, sentence_rows
 from readlab.errors import ReadlabError, unknown
 from readlab.io.columns import plain
 from readlab.io.labels import groups, varies
@@ -22,7 +22,6 @@ from readlab.io.labels import groups, varies
 log = logging.getLogger(__name__)
 
 _GRAPHEME = regex.compile(r"\X")
-_OUTER_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$")
 _SENTENCE_START = ""
 
 Words = pd.DataFrame | Iterable[str] | str
@@ -38,13 +37,15 @@ def controls(
     graphemes, positions count from 1, and frequencies are Zipf values: log10 of the count per
     billion words. A column that `words` already has is kept.
     """
-    words = as_words(words)
-    position = np.empty(len(words), dtype=int)
-    for rows in sentence_rows(words):
-        position[rows] = np.arange(1, len(rows) + 1)
+    words = as_words(words, whole=False)
+    index = words["word_index"].astype(int)
+    first = min(index.min(), 1)
+    if positions_run_on(words):
+        first = index.groupby(groups(words, ["sentence_id"])).transform("min")
+    position = (index - first + 1).to_numpy()
     columns: dict[str, Any] = {"word_length": word_length(words["word"]), "word_position": position}
     if counts_from is not None:
-        columns |= _counted_frequencies(words, as_words(counts_from))
+        columns |= _counted_frequencies(words, as_words(counts_from, whole=False), language)
     if language is not None:
         # wordfreq would give a lone comma the value of the rarest word.
         is_mark = words["word"].map({w: not _forms(w, str) for w in words["word"].unique()})
@@ -71,7 +72,8 @@ def refuse_other_language(words: pd.Series, language: str) -> None:
     from wordfreq import available_languages, get_frequency_dict
 
     sample = words.iloc[:: len(words) // 500 + 1]
-    forms = [form for region in sample for form in _forms(region, _counted_form)]
+    spelling = caseless(sample, language)
+    forms = [form for region in sample for form in _forms(region, spelling)]
 
     def mean_zipf(code: str) -> float:
         shares = get_frequency_dict(code, "small")
@@ -108,15 +110,18 @@ def word_frequency(words: pd.Series, language: str) -> pd.Series:
             f"Frequencies in {language} need more packages: pip install 'wordfreq[cjk]'."
         ) from error
     zipf = {
-        region: fmean(zipf_frequency(word, language) for word in _forms(region, str) or [region])
+        region: fmean(zipf_frequency(w, language) for w in _forms(region, as_typed) or [region])
         for region in words.unique()
     }
     return words.map(zipf)
 
 
-def _counted_frequencies(words: pd.DataFrame, reference: pd.DataFrame) -> dict[str, np.ndarray]:
+def _counted_frequencies(
+    words: pd.DataFrame, reference: pd.DataFrame, language: str | None
+) -> dict[str, np.ndarray]:
     """Zipf values of each word, and of the pair that it ends, as counted in `reference`."""
-    counted = cache(lambda region: _forms(region, _counted_form))
+    spelling = caseless(reference["word"].unique(), language)
+    counted = cache(lambda region: _forms(region, spelling))
     pairs: Counter[tuple[str, str]] = Counter()
     text = reference["word"].to_numpy()
     for rows in sentence_rows(reference):
@@ -136,6 +141,7 @@ def _counted_frequencies(words: pd.DataFrame, reference: pd.DataFrame) -> dict[s
                 single[row] = fmean(map(of_word, forms))
                 paired[row] = fmean(map(of_pair, pairwise([last, *forms])))
                 last = forms[-1]
+    paired[follows_gap(words)] = np.nan
     return {"word_frequency": single, "bigram_frequency": paired}
 
 
@@ -147,10 +153,4 @@ def _zipf(counts: Counter[Any]) -> Callable[[Any], float]:
 
 def _forms(region: str, spelling: Callable[[str], str]) -> list[str]:
     """A region's words. Punctuation that stands alone is none."""
-    return [spelling(word) for word in region.split() if _OUTER_PUNCTUATION.sub("", word)]
-
-
-def _counted_form(word: str) -> str:
-    return unicodedata.normalize("NFC", _OUTER_PUNCTUATION.sub("", word).casefold()).replace(
-        "’", "'"
-    )
+    return [spelling(word) for word in region.split() if bare(word)]

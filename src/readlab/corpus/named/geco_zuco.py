@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
 
@@ -14,33 +15,36 @@ FILES = "*-relfix-feats.csv"
 _PUNCTUATION = r"[-–.,;:!?)]+"
 
 
-def read_zuco(folder: Path) -> Corpus:
+def read_zuco(folder: Path, tally: Tally) -> Corpus:
     """ZuCo 1's two normal-reading tasks and ZuCo 2's one, with `TRT` in the files' own unit.
 
     `punctuated` is a word with its punctuation put back, as in its sentence's first trial.
     """
-    rows = _read_readers(folder / "extract_human_fixations/data/zuco")
-    return _pooled(_without_punctuation(rows), "punctuated")
+    rows = _read_readers(folder / "extract_human_fixations/data/zuco", tally)
+    return _pooled(_without_punctuation(rows, tally), "punctuated", tally)
 
 
-def read_geco(folder: Path) -> Corpus:
+def read_geco(folder: Path, tally: Tally) -> Corpus:
     """GECO's monolingual readers, with `TRT` in ms, and each word's `word_class`."""
     folder = folder / "extract_human_fixations/data/geco"
-    corpus = _pooled(_without_punctuation(_read_readers(folder)), "word_id_orig")
+    rows = _without_punctuation(_read_readers(folder, tally), tally)
+    corpus = _pooled(rows, "word_id_orig", tally)
     material = pd.read_csv(folder / "EnglishMaterial_corrected.csv", index_col="WORD_ID")
     words = corpus.words.rename(columns={"word_id_orig": "word_class"})
     words["word_class"] = words["word_class"].map(material["PART_OF_SPEECH"])
     return Corpus(words, corpus.readings)
 
 
-def _read_readers(folder: Path) -> pd.DataFrame:
+def _read_readers(folder: Path, tally: Tally) -> pd.DataFrame:
     paths = sorted(folder.rglob(FILES))
     if not paths:
         raise ReadlabError(f"{folder} has no files {FILES}. `readlab fetch` gets them.")
-    return pd.concat(map(_read_reader, paths), ignore_index=True)
+    rows = pd.concat(map(_read_reader, paths), ignore_index=True)
+    tally.count("read", "rows", 0, len(rows))
+    return rows
 
 
-def _without_punctuation(rows: pd.DataFrame) -> pd.DataFrame:
+def _without_punctuation(rows: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     """The rows of words. In `punctuated`, each has the marks that follow it in its trial."""
     is_mark = rows["word"].str.fullmatch(_PUNCTUATION)
     word_before = rows.index.to_series().mask(is_mark).groupby(rows["trial"]).ffill()
@@ -49,18 +53,24 @@ def _without_punctuation(rows: pd.DataFrame) -> pd.DataFrame:
     following = marks.groupby(word_before[is_mark].dropna().astype(int)).sum().astype("str")
     # An ellipsis was saved once for each of its dots.
     following = following.str.replace(r"\.{4,}", "...", regex=True)
-    return rows.assign(punctuated=rows["word"] + following.reindex(rows.index).fillna(""))[~is_mark]
+    rows = rows.assign(punctuated=rows["word"] + following.reindex(rows.index).fillna(""))
+    return tally.drop(rows, is_mark, "punctuation marks in rows of their own")
 
 
-def _pooled(rows: pd.DataFrame, *word_columns: str) -> Corpus:
+def _pooled(rows: pd.DataFrame, word_column: str, tally: Tally) -> Corpus:
     """Equal texts are one sentence. One-word sentences, and trials with no time, are left out."""
     trials = rows.groupby("trial", sort=False)
     rows = rows.assign(word_index=trials.cumcount() + 1)
-    rows = rows[(trials["TRT"].transform("sum") > 0) & (trials["word"].transform("size") > 1)]
+    unusable = {
+        "trials with no time on any word": trials["TRT"].transform("sum") <= 0,
+        "trials of a one-word sentence": trials["word"].transform("size") == 1,
+    }
+    for step, bad in unusable.items():
+        rows = tally.drop_trials(rows, bad[rows.index], step, ["trial"])
     texts = (rows["word"] + " ").astype(object).groupby(rows["trial"], sort=False).sum()
     sentence_of_trial = pd.Series(pd.factorize(texts)[0] + 1, index=texts.index)
     rows["sentence_id"] = rows["trial"].map(sentence_of_trial)
-    words = rows[[*KEY, "word", *word_columns]].drop_duplicates(KEY, ignore_index=True)
+    words = rows[[*KEY, "word", word_column]].drop_duplicates(KEY, ignore_index=True)
     return Corpus(words, rows[["reader", "trial", *KEY, "TRT"]].reset_index(drop=True))
 
 

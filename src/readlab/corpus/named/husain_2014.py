@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 
 COLUMNS = ["reader", "experiment", "item", "condition", "position", "text", "region", "rt"]
@@ -21,7 +22,7 @@ DESIGN = pd.DataFrame(
 )
 
 
-def read_relative_clauses(folder: Path) -> Corpus:
+def read_relative_clauses(folder: Path, tally: Tally) -> Corpus:
     """A row of `words` is a region as displayed, which may hold several words."""
     table = pd.read_csv(
         folder / "data/data.txt",
@@ -31,8 +32,12 @@ def read_relative_clauses(folder: Path) -> Corpus:
         na_filter=False,
         quoting=csv.QUOTE_NONE,
     )
-    # Answers to the comprehension questions have ? for a position.
-    table = table[(table["experiment"] == "RC1") & (table["position"] != "?")]
+    tally.count("read", "rows", 0, len(table))
+    table = tally.drop(table, table["position"] == "?", "answers to questions")
+    trial = ["reader", "experiment", "item", "condition"]
+    table = tally.drop_trials(table, table["experiment"] == "practice", "practice trials", trial)
+    others = table["experiment"] != "RC1"
+    table = tally.drop_trials(table, others, "fillers and other experiments' trials", trial)
     table = table.assign(
         sentence_id=table["item"] + table["condition"],
         word_index=table["position"].astype(int) + 1,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 from readlab.io.files import read_text
 
@@ -13,13 +14,15 @@ PREDICTORS = ["syll_len", "word_complex", "word_freq", "word_bifreq", "IC", "SC"
 MEASURES = ["FFD", "FFP", "SFD", "FPRT", "RBRT", "RPD", "TFT", "RRT", "RBRC", "TRC"]
 
 
-def read_potsdam_allahabad(folder: Path) -> Corpus:
+def read_potsdam_allahabad(folder: Path, tally: Tally) -> Corpus:
     """All trials but practice. A time of 0 means not fixated; `edge` is 1 on a sentence's first
     and last region. The predictors are the published ones, missing for the 14 swallowed words."""
     import rdata
 
     table = rdata.read_rda(folder / "readings/data/df_hindi_full.rda")["df_hindi_full"]
-    table = table[table["expt"].isin(EXPERIMENTS)]
+    tally.count("read", "rows", 0, len(table))
+    practice = ~table["expt"].isin(EXPERIMENTS)
+    table = tally.drop_trials(table, practice, "practice trials", ["subj", "expt", "item"])
     table = table.assign(
         reader=table["subj"].astype(int),
         sentence_id=(table["expt"] + "-" + table["item"].astype("string")).astype("str"),

@@ -3,24 +3,31 @@
 import logging
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.exclusions import time_columns
-from readlab.corpus.settings import ExcludeSettings, ReadingsSettings, StimuliSettings
-from readlab.corpus.study import fixations, sentences, sources, times
+from readlab.corpus.settings import (
+    ExcludeSettings,
+    FileSettings,
+    ReadingsSettings,
+    StimuliSettings,
+)
+from readlab.corpus.study import fixations, own_words, sources, times
 from readlab.corpus.study.matching import matched
-from readlab.corpus.study.readings import Rows, read_rows
-from readlab.corpus.study.stimuli import as_stimuli, read_stimuli, words_in
+from readlab.corpus.study.readings import as_readings, read_readings
+from readlab.corpus.study.stimuli import Stimuli, as_stimuli, read_stimuli
 from readlab.corpus.tally import Tally
-from readlab.corpus.words import KEY
+from readlab.corpus.word_columns import with_word_columns
+from readlab.corpus.words import KEY, no_words, refuse_gaps
 from readlab.errors import ReadlabError
-from readlab.io.places import located, refuse_rows
+from readlab.io.labels import first_rows, groups
+from readlab.io.places import refuse_rows
 from readlab.io.tables import naming
-from readlab.io.tables.cells import Cells
 
 log = logging.getLogger(__name__)
+MOST_WORDS = 5_000
 _NO_TIMES = (
     "No column of the readings is known to hold times, so none were checked. Map yours to rt, "
     "FPRT, TFT or fixation_duration, as in `columns: {rt: YOUR_COLUMN}`."
@@ -28,86 +35,128 @@ _NO_TIMES = (
 
 
 class Study:
-    """Reads the stimuli, if there are any, and then the readings. Files lie in `folder`."""
+    """Reads the stimuli, if there are any, and then the readings. Files lie in `folder`.
 
-    def __init__(self, folder: Path, exclude: ExcludeSettings, tally: Tally) -> None:
+    `shared` maps columns as the key `columns` does, in whichever of the files has them.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        exclude: ExcludeSettings,
+        tally: Tally,
+        shared: dict[str, list[str] | None] | None = None,
+    ) -> None:
         self.folder, self.exclude, self.tally = folder, exclude, tally
-        self.words: pd.DataFrame | None = None
-        self.numbered = False
-        self.stimuli_file: tuple[Path, str | None] | None = None
+        self.shared = sources.SharedColumns(shared or {})
+        self.stimuli: Stimuli | None = None
+        self.stimuli_files: list[tuple[Path, str | None]] = []
 
     def add_stimuli(self, settings: StimuliSettings, table: pd.DataFrame | None = None) -> None:
         if table is None:
-            path, *more = sources.find_files(self.folder, settings.file)
-            if more:
-                raise ReadlabError(f"The stimuli must be one file, and {settings.file} is several.")
-            self.stimuli_file = path, settings.sheet
-            with naming(path):
-                self.words, self.numbered = as_stimuli(read_stimuli(path, settings), settings)
-        else:
-            with naming(settings.file):
-                cells = Cells(located(table, f"{settings.file}, row"), None)
-                self.words, self.numbered = as_stimuli(cells, settings)
+            paths = sources.find_files(self.folder, settings.files)
+            self.stimuli_files = [(path, settings.sheet) for path in paths]
+        with naming(self._name(settings, table)):
+            if table is None:
+                files = {str(p): read_stimuli(p, settings, self.shared.columns) for p in paths}
+            else:
+                files = {settings.name: sources.from_frame(table, settings)}
+            self.stimuli = as_stimuli(files, self.shared.taken(settings, files))
+            refuse_gaps(self.stimuli.words)
 
-    def corpus(
-        self, settings: ReadingsSettings | None, table: pd.DataFrame | None = None
-    ) -> Corpus:
+    def stimuli_alone(self, language: str | None) -> Corpus:
+        """A corpus that no one has read yet."""
+        assert self.stimuli is not None
+        self.tally.count("read", "readings", 0, 0)
+        words = _within_limit(self.stimuli.in_sentences(language=language))
+        return Corpus(words, words[KEY].assign(reader="").iloc[:0])
+
+    def corpus(self, settings: ReadingsSettings, table: pd.DataFrame | None = None) -> Corpus:
         """The checked corpus, before the exclusions that were asked for."""
-        if settings is None:
-            assert self.words is not None
-            words = self.words.reset_index(drop=True)
-            self.tally.count("read", "readings", 0, 0)
-            return Corpus(words, words[KEY].assign(reader="").iloc[:0])
         if table is None:
-            paths = sources.find_files(self.folder, settings.file)
-            paths = [p for p in paths if (p, settings.sheet) != self.stimuli_file] or paths
-        with naming(self.folder / settings.file):
-            rows = read_rows(paths if table is None else table, settings, self.tally)
-            return self._joined(rows, settings)
+            paths = sources.find_files(self.folder, settings.files)
+            paths = [p for p in paths if (p, settings.sheet) not in self.stimuli_files] or paths
+        with naming(self._name(settings, table)):
+            files, program = read_readings(paths if table is None else table, settings)
+            settings = self.shared.taken(settings, files, last=True)
+            readings = as_readings(files, program, settings, self.tally)
+            del files
+            if settings.first_word is None:
+                settings = settings.model_copy(update={"first_word": program.first_word})
+            return self._joined(readings, settings, program.items_identify)
 
-    def _joined(self, rows: Rows, settings: ReadingsSettings) -> Corpus:
-        readings, words, first_word = rows.table, self.words, rows.first_word
-        by_fixation = "fixation_duration" in readings
-        if not by_fixation and not time_columns(readings):
-            log.warning(_NO_TIMES)
+    def _name(self, settings: FileSettings, table: pd.DataFrame | None) -> str | Path:
+        if table is not None:
+            return settings.name
+        return self.folder / sources.common_pattern(settings.files)
+
+    def _joined(self, readings: pd.DataFrame, settings: ReadingsSettings, by_item: bool) -> Corpus:
+        by_fixation, first_word = "fixation_duration" in readings, settings.first_word
         if by_fixation:
-            readings = fixations.on_text(readings, first_word, self.tally)
+            readings = fixations.on_text(readings, settings, self.tally)
+        elif settings.drop_fixations_below or settings.merge_fixations_below:
+            sources.require(readings, "fixation_duration", "the durations of single fixations")
+        elif not time_columns(readings):
+            log.warning(_NO_TIMES)
         if "word_index" in readings:
             readings = sources.with_positions(readings)
-        if words is None:
-            # A text's order is that of its numbers, also where its first reader lacks a sentence.
-            by_number = "sentence_id" in readings and is_numeric_dtype(readings["sentence_id"])
-            readings = _with_sentences(readings, rows.from_data_viewer)
-            words, first_word = words_in(readings, by_number), min(1, readings["word_index"].min())
-        readings, row, whole_texts = matched(
-            readings,
-            words,
-            self.tally,
-            numbered=self.numbered,
-            first_word=first_word,
-            exclude=self.exclude,
-        )
+        stimuli = self.stimuli
+        if stimuli is None and settings.columns.get("text"):
+            stimuli, readings = own_words.from_texts(readings)
+        if stimuli is None and by_fixation:
+            raise ReadlabError(
+                "fixations miss the skipped words. Give the sentences, as in `stimuli: FILE`."
+            )
+        if stimuli is None and not own_words.has_words(readings):
+            return self._without_words(readings, settings)
+        if stimuli is None and "reader" not in readings:
+            stimuli, readings = own_words.from_means(readings)
+            row, whole_texts = np.arange(len(readings)), False
+        else:
+            if stimuli is None:
+                stimuli, readings = own_words.from_readers(readings, by_item)
+                first_word = min(1, readings["word_index"].min())
+            readings, row, whole_texts = matched(
+                readings, stimuli, self.tally, first_word, self.exclude
+            )
         readings = times.checked_times(readings, settings.unit, self.exclude, self.tally)
         if by_fixation:
-            readings = fixations.measured(readings, words, row, whole_texts)
+            readings = fixations.measured(readings, stimuli.words, row, whole_texts)
             self.tally.count("measures from the fixations", "readings", 0, len(readings))
-        first = [name for name in ("reader", "trial", *KEY) if name in readings]
-        corpus = Corpus(words, readings[[*first, *readings.columns.drop(first)]]).checked()
-        if by_fixation:
-            return corpus
-        readings = times.without_unread_trials(corpus.readings, corpus.words, row, self.tally)
-        return Corpus(corpus.words, readings.reset_index(drop=True))
+        return self._finished(readings, stimuli, settings)
+
+    def _without_words(self, readings: pd.DataFrame, settings: ReadingsSettings) -> Corpus:
+        readings = own_words.as_experiment(readings)
+        readings = times.checked_times(readings, settings.unit, self.exclude, self.tally)
+        return Corpus(no_words(), _key_first(readings)).checked()
+
+    def _finished(
+        self, readings: pd.DataFrame, stimuli: Stimuli, settings: ReadingsSettings
+    ) -> Corpus:
+        """The corpus of readings that have their words' key."""
+        corpus = Corpus(stimuli.words, _key_first(readings)).checked()
+        readings, row = corpus.readings.set_axis(readings.index), corpus.word_rows()
+        unread = times.in_unread_trial(readings, corpus.words, row)
+        readings, row = self.tally.drop(readings, unread, "trials with no fixation"), row[~unread]
+        words = _within_limit(stimuli.in_sentences(settings.split_sentences, settings.language))
+        if words["sentence_id"].nunique() > stimuli.words["sentence_id"].nunique():
+            if "reader" in readings and "trial" not in readings:
+                # A passage's sentences were read in one trial, and share its question.
+                readings = readings.assign(trial=readings["sentence_id"])
+            readings = readings.assign(**{name: words[name].array.take(row) for name in KEY})
+            added = words.columns.difference(stimuli.words.columns)
+            readings = _key_first(readings.rename(columns={n: f"{n}_in_file" for n in added}))
+        corpus = with_word_columns(words, readings, row, settings.predictors)
+        return Corpus(corpus.words, corpus.readings.reset_index(drop=True))
 
 
-def _with_sentences(readings: pd.DataFrame, from_data_viewer: bool) -> pd.DataFrame:
-    """Readings that must supply the words themselves, with a `sentence_id`."""
-    if "fixation_duration" in readings:
-        raise ReadlabError("fixations miss the skipped words. Give the sentences under `stimuli`.")
-    sources.require(readings, "word", "the words, if there is no file of `stimuli`")
-    sources.require(readings, "word_index", "each word's position in its sentence")
-    refuse_rows(readings, "readings", readings["word"].fillna("") == "", "has an empty word")
-    # In a report, practice trials and fillers often share their numbers with the items.
-    readings = readings if from_data_viewer else sources.with_sentence_ids(readings)
-    if "sentence_id" in readings:
-        return readings
-    return readings.assign(sentence_id=sentences.numbered_by_words(readings))
+def _key_first(readings: pd.DataFrame) -> pd.DataFrame:
+    first = [name for name in ("reader", "trial", *KEY) if name in readings]
+    return readings[[*first, *readings.columns.drop(first)]]
+
+
+def _within_limit(words: pd.DataFrame) -> pd.DataFrame:
+    sentence = groups(words, ["sentence_id"])
+    too_far = np.arange(len(words)) - first_rows(sentence)[sentence] == MOST_WORDS
+    refuse_rows(words, "stimuli", too_far, f"takes a sentence past the limit, {MOST_WORDS:,} words")
+    return words.reset_index(drop=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.corpus import refuse_repeats
-from readlab.corpus.settings import DESIGN, EVENTS, EYE_TIMES
+from readlab.corpus.settings import DESIGN, EVENTS, EYE_TIMES, MILLISECONDS, ReadingsSettings
 from readlab.corpus.study import sources
 from readlab.corpus.study.sentences import trial_numbers
 from readlab.corpus.tally import Tally
@@ -16,7 +16,7 @@ from readlab.io.places import refuse_rows
 _OF_FIXATIONS = ["fixation_duration", "fixation_index", "fixation_count", *EYE_TIMES, *EVENTS, *KEY]
 
 
-def on_text(fixations: pd.DataFrame, first_word: int | None, tally: Tally) -> pd.DataFrame:
+def on_text(fixations: pd.DataFrame, settings: ReadingsSettings, tally: Tally) -> pd.DataFrame:
     """The fixations on words, in order. A gap in `fixation_index` shows that the eyes left."""
     sources.require(fixations, "word_index", "the position of the word that was fixated")
     if "fixation_index" in fixations:
@@ -27,10 +27,37 @@ def on_text(fixations: pd.DataFrame, first_word: int | None, tally: Tally) -> pd
             trial += [name for name in ("sentence_id", *DESIGN, "text_id") if name in fixations]
         refuse_repeats(fixations, [*trial, "fixation_index"], "a fixation")
         fixations = fixations.iloc[np.lexsort((index, groups(fixations, trial)))]
-    position = with_numbers(fixations, ["word_index"])["word_index"]
+    fixations = with_numbers(fixations, ["word_index", "fixation_duration"])
+    if settings.merge_fixations_below:
+        short = _shorter(fixations, settings.merge_fixations_below, settings.unit)
+        fixations = _merged(fixations, short, settings.merge_fixations_below, tally)
+    if limit := settings.drop_fixations_below:
+        short = _shorter(fixations, limit, settings.unit)
+        fixations = tally.drop(fixations, short, f"fixations below {limit:g} ms")
+    position = fixations["word_index"]
     fixations = fixations.assign(fixation_index=np.arange(len(fixations)))
-    off_text = position.isna() | (position < (first_word or 0))
+    off_text = position.isna() | (position < (settings.first_word or 0))
     return tally.drop(fixations, off_text, "fixations off the text")
+
+
+def _shorter(fixations: pd.DataFrame, limit: float, unit: str) -> np.ndarray:
+    """A duration of 0 or less is not short but wrong, and is refused later."""
+    duration = (fixations["fixation_duration"].to_numpy(float) * MILLISECONDS[unit]).round(6)
+    return (duration > 0) & (duration < limit)
+
+
+def _merged(fixations: pd.DataFrame, short: np.ndarray, limit: float, tally: Tally) -> pd.DataFrame:
+    """Each short fixation added to the last longer one before it on the same visit to its word,
+    or else to the next. A visit with only short ones becomes one fixation."""
+    names = ["reader", "trial", "sentence_id", *DESIGN, "text_id", "word_index"]
+    word = groups(fixations, [name for name in names if name in fixations])
+    visit = np.cumsum((np.diff(word, prepend=-1) != 0) | fixations["word_index"].isna()) - 1
+    visit, own = np.asarray(visit), np.arange(len(fixations))
+    longer = pd.Series(own).mask(short).groupby(visit).ffill().groupby(visit).bfill()
+    into = np.where(longer.isna(), first_rows(visit)[visit], longer).astype(int)
+    total = np.bincount(into, fixations["fixation_duration"], len(own))
+    step = f"fixations below {limit:g} ms, merged with a neighbour"
+    return tally.drop(fixations.assign(fixation_duration=total), into != own, step)
 
 
 def measured(

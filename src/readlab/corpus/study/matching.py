@@ -5,14 +5,15 @@ import logging
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.corpus import without_shared
+from readlab.corpus.corpus import reader_column, without_shared
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.study import sentences, sources
 from readlab.corpus.study.sentences import Screens
+from readlab.corpus.study.stimuli import Stimuli
 from readlab.corpus.tally import Tally
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
-from readlab.io.labels import groups
+from readlab.io.labels import groups, labels
 from readlab.io.places import refuse_rows
 
 log = logging.getLogger(__name__)
@@ -20,23 +21,21 @@ log = logging.getLogger(__name__)
 
 def matched(
     readings: pd.DataFrame,
-    words: pd.DataFrame,
+    stimuli: Stimuli,
     tally: Tally,
-    *,
-    numbered: bool,
     first_word: int | None,
     exclude: ExcludeSettings,
 ) -> tuple[pd.DataFrame, np.ndarray, bool]:
-    """The readings with their words' key, those words' rows, and whether trials show whole texts.
-
-    `numbered` says that the stimuli had no identifiers but their order.
-    """
+    """The readings with their words' key, those words' rows, and whether trials show texts."""
+    words, numbered = stimuli.words, stimuli.numbered
     candidates = [Screens(words, by) for by in ("sentence_id", "text_id") if by in words]
     named = [
         (s, names) for s in candidates if (names := sentences.identifying_columns(readings, s))
     ]
     has_words = "word" in readings and "fixation_duration" not in readings
-    if "word_index" not in readings:
+    by_region = "word_index" not in readings and "region" in readings and "region" in words
+    by_region = by_region and bool(named) and not has_words
+    if "word_index" not in readings and not by_region:
         readings = _counted(readings, named[0][1] if named else [])
     offset = None
     if has_words and (not named or (numbered and "sentence_id" not in readings)):
@@ -54,7 +53,9 @@ def matched(
         )
     known = screen >= 0
     readings = tally.drop(readings, ~known, "sentences that the stimuli lack")
-    if offset is None:
+    if by_region:
+        row = _rows_by_region(readings, screens, screen[known])
+    elif offset is None:
         row = _rows_by_position(readings, screens, screen[known], first_word)
     else:
         row = screens.word_rows(screen[known], offset[known])
@@ -76,8 +77,25 @@ def _counted(readings: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     if "word" not in readings or not trial:
         sources.require(readings, "word_index", "each word's position in its sentence")
     return readings.assign(
-        word_index=readings.groupby(groups(readings, ["reader", *trial])).cumcount() + 1
+        word_index=readings.groupby(groups(readings, [*reader_column(readings), *trial])).cumcount()
+        + 1
     )
+
+
+def _rows_by_region(readings: pd.DataFrame, screens: Screens, screen: np.ndarray) -> np.ndarray:
+    """Readings that have no positions name their regions."""
+    words = screens.words
+    regions = pd.MultiIndex.from_arrays([groups(words, [screens.by]), labels(words["region"])])
+    if regions.has_duplicates:
+        sources.require(readings, "word_index", "each word's position in its sentence")
+    row = regions.get_indexer(pd.MultiIndex.from_arrays([screen, labels(readings["region"])]))
+    refuse_rows(
+        readings,
+        "readings",
+        row < 0,
+        lambda at: f"is of the region {readings['region'].iloc[at]}, which its sentence lacks",
+    )
+    return row
 
 
 def _rows_by_position(

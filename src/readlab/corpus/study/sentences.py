@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from readlab.corpus.corpus import refuse_repeats
+from readlab.corpus.corpus import reader_column, refuse_repeats
 from readlab.corpus.settings import DESIGN, ExcludeSettings
 from readlab.corpus.words import is_mark
 from readlab.io.labels import first_rows, groups, joined_labels, labels, varies, with_spaces
@@ -110,7 +110,7 @@ def _refuse_namesakes(readings: pd.DataFrame, names: list[str]) -> None:
         refuse_rows(
             readings,
             "readings",
-            varies(readings[name], groups(readings, ["reader", *names])),
+            varies(readings[name], groups(readings, [*reader_column(readings), *names])),
             f"has an earlier row's reader and {'-'.join(names)}, but another {name}. Give the "
             f"stimuli that column too or, if it is the same sentence, a sentence_id in both files",
         )
@@ -124,7 +124,7 @@ class Trials:
         if "trial" in readings:
             self.of_row = groups(readings, ["reader", "trial"])
         else:
-            new_reader = np.diff(groups(readings, ["reader"]), prepend=0) != 0
+            new_reader = np.diff(groups(readings, reader_column(readings)), prepend=0) != 0
             self.of_row = np.cumsum(new_reader | (np.diff(position, prepend=position[0]) < 0))
         refuse_repeats(readings.assign(trial=self.of_row), ["trial", "word_index"], "a word")
         order = np.lexsort((position, self.of_row))
@@ -213,8 +213,9 @@ def refuse_other_words(readings: pd.DataFrame, words: pd.DataFrame, row: np.ndar
     def fault(at: int) -> str:
         if row[at] < 0:
             return f"is of word {readings['word_index'].iloc[at]}, which its sentence does not have"
+        reader = f" for reader {readings['reader'].iloc[at]}" if "reader" in readings else ""
         return (
-            f"has the word {readings['word'].iloc[at]!r} for reader {readings['reader'].iloc[at]}, "
+            f"has the word {readings['word'].iloc[at]!r}{reader}, "
             f"where {place(words, row[at])} has {words['word'].iloc[row[at]]!r}. "
             "To leave out such trials, write `exclude: {other_words: true}`. If the readings "
             "only spell them otherwise, write `columns: {word: null}`"

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -23,20 +24,16 @@ SUFFIXES = (*WRITTEN, ".xls", ".xlsm", ".xlsb", ".ods", *_R_DATA)
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_table(
-    path: str | Path, *, encoding: str | None = None, sheet: str | None = None
-) -> pd.DataFrame:
-    """Delimited text, a spreadsheet, R data or Parquet, as people save it (see docs/files.md).
-
-    `encoding` names a code page other than UTF-8, UTF-16 and Windows-1252. `sheet` chooses among
-    a workbook's sheets, or the data frames of an .RData file.
-    """
-    with naming(path := Path(path)):
-        return read_cells(path, encoding, sheet).typed().reset_index(drop=True)
-
-
-def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None) -> Cells:
+def read_cells(
+    path: Path,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+) -> Cells:
     """A table whose rows know their lines, before its columns are given types."""
+    if decimal not in (None, ".", ","):
+        raise ReadlabError(f"The decimal mark is '.' or ',', and not {decimal!r}.")
     check_size(path)
     suffix = path.suffix.lower()
     with path.open("rb") as file:
@@ -46,7 +43,7 @@ def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None
         if start in _WORKBOOK_STARTS:
             from readlab.io.tables.workbook import read_workbook
 
-            return read_workbook(path, sheet)
+            return replace(read_workbook(path, sheet), decimal=decimal)
         if suffix in _R_DATA:
             from readlab.io.tables.r_data import read_r_data
 
@@ -58,7 +55,7 @@ def read_cells(path: Path, encoding: str | None = None, sheet: str | None = None
             return Cells(located(table, f"{path}, row"), None)
         from readlab.io.tables.delimited import read_delimited
 
-        return read_delimited(path, encoding)
+        return replace(read_delimited(path, encoding, delimiter), decimal=decimal)
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """Giving a column of text its type, without turning words into numbers or missing values."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from readlab.errors import ReadlabError
+from readlab.io.columns import plain
 from readlab.io.labels import spelled
 from readlab.io.places import refuse_rows
 
@@ -14,46 +14,64 @@ _NO_NUMBER = ["", ".", "na", "nan", "n/a", "#n/a", "null", "none", "undefined", 
 _WHOLE = r"(0|[1-9]\d{0,14})"
 # For each decimal mark, the marks that may separate thousands.
 _THOUSANDS = {".": "[, ']", ",": "[. ']"}
-_HOLDS_WORDS = re.compile(r"word|lemma|token|form|text|sentence$|(ia|area)_label", re.IGNORECASE)
-# Not `trial`, which is often centred as a predictor.
-_HOLDS_IDS = re.compile(r"(?i:item|reader|participant|subj(ect)?|(.*[_. -])?id)|.*[a-z]I[Dd]")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """The names of the columns whose cells are not to be taken at face value.
+
+    `text` always stays text, and so do `words`, which also never span lines. In `labels`, NA and
+    None are labels like any other. In `ids`, a decimal such as 1.10 keeps its spelling.
+    """
+
+    words: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Cells:
     """A `located` table before its columns have types. A workbook's hold Python's values.
 
-    `delimiter` is None for a format that has types of its own.
+    `delimiter` is None for a format that has types of its own. `decimal` is the decimal mark, if
+    the user named it.
     """
 
     table: pd.DataFrame
     delimiter: str | None
+    decimal: str | None = None
 
-    def typed(self, text: tuple[str, ...] = (), names: tuple[str, ...] = ()) -> pd.DataFrame:
-        """The table. `word` and the columns in `text` stay text; in `names`, NA is a name."""
+    def assign(self, **columns: object) -> "Cells":
+        return replace(self, table=self.table.assign(**columns))  # type: ignore[arg-type]
+
+    def typed(self, spelling: Spelling) -> pd.DataFrame:
+        """The table. A column has numbers or truth values if every cell is one or is missing."""
         if self.delimiter is None:
             return self.table
-        columns = {
-            name: _text(cells)
-            if name in text or str(name).casefold() == "word"
-            else typed(cells, self.delimiter, name in names)
-            for name, cells in self.table.items()
-        }
+        columns = {name: self._typed(cells, spelling) for name, cells in self.table.items()}
         return pd.DataFrame(columns, index=self.table.index, copy=False)
 
+    def _typed(self, cells: pd.Series, spelling: Spelling) -> pd.Series:
+        def among(names: tuple[str, ...]) -> bool:
+            return plain(cells.name) in map(plain, names)
 
-def typed(cells: pd.Series, delimiter: str = ",", na_is_name: bool = False) -> pd.Series:
-    """Numbers or truth values if every cell is one or is missing; else text."""
-    codes, distinct = pd.factorize(_spelled(cells).fillna(""))
-    values = _converted(pd.Series(distinct, name=cells.name), delimiter, na_is_name)
-    return pd.Series(values.array.take(codes), cells.index, name=cells.name, copy=False)
+        if among(spelling.words + spelling.text):
+            return _text(cells, among(spelling.words))
+        # A workbook's numbers are spelled with a point, whatever mark its text has.
+        if self.decimal == "," and cells.dtype == object:
+            cells = cells.map(lambda x: spelled(x).replace(".", ",") if type(x) is float else x)
+        codes, distinct = pd.factorize(_spelled(cells).fillna(""))
+        values = pd.Series(distinct, name=cells.name)
+        values = _converted(values, self, among(spelling.labels), among(spelling.ids))
+        return pd.Series(values.array.take(codes), cells.index, name=cells.name, copy=False)
 
 
 def _spelled(cells: pd.Series) -> pd.Series:
     return cells.map(spelled, na_action="ignore").astype("str") if cells.dtype == object else cells
 
 
-def _text(cells: pd.Series) -> pd.Series:
+def _text(cells: pd.Series, on_one_line: bool) -> pd.Series:
     if cells.dtype == object:
         # Excel keeps no trace of how these were typed: 50% is 0.5, and 3-4 is a day in spring.
         changed = cells.map(lambda cell: not (isinstance(cell, str) or spelled(cell).isalnum()))
@@ -66,7 +84,7 @@ def _text(cells: pd.Series) -> pd.Series:
                 f"{spelled(cells.iloc[row])}. Format the column as text, and type it again"
             ),
         )
-    elif str(cells.name).casefold() == "word":
+    elif on_one_line:
         refuse_rows(
             cells.to_frame(),
             "table",
@@ -77,54 +95,51 @@ def _text(cells: pd.Series) -> pd.Series:
     return _spelled(cells)
 
 
-def _converted(cells: pd.Series, delimiter: str, na_is_name: bool) -> pd.Series:
-    name = str(cells.name)
-    plain = cells.str.lower()
-    if not plain.str.isascii().all():
-        plain = plain.str.normalize("NFKC").str.replace("−", "-")
-    # Beside the conditions 1 and 2, "none" is a third.
-    values = plain.mask(plain.isin(_NO_NUMBER) & ~(plain.isin(["none", "null"]) & na_is_name))
+def _converted(cells: pd.Series, source: Cells, are_labels: bool, are_ids: bool) -> pd.Series:
+    lower = cells.str.lower()
+    if not lower.str.isascii().all():
+        lower = lower.str.normalize("NFKC").str.replace("−", "-")
+    # Beside the labels 1 and 2, "none" is a third.
+    values = lower.mask(lower.isin(_NO_NUMBER) & ~(lower.isin(["none", "null"]) & are_labels))
     given = values.dropna()
-    na_is_name = na_is_name or bool(_HOLDS_WORDS.search(name))
-    if len(given) or cells.isin([""] if na_is_name else ["", ".", "NA"]).all():
+    if len(given) or cells.isin([""] if are_labels else ["", ".", "NA"]).all():
         if _all_match(given, rf"[-+]?{_WHOLE}"):
             return pd.to_numeric(values)
         if _all_match(given, "true|false"):
             truth = values.map({"true": True, "false": False})
             return truth.astype("boolean" if truth.hasnans else "bool")
-        numbers = _decimals(values, delimiter)
-        if numbers is not None and not _are_names(given, numbers):
+        numbers = _decimals(values, source)
+        if numbers is not None and not _are_names(given, numbers, are_ids):
             return numbers
-    # As in R, NA is a missing label, but a word may be spelled that way.
-    return cells.mask(cells.isin([""] if na_is_name else ["", "NA"]))
+    # As in R, NA is a missing value.
+    return cells.mask(cells.isin([""] if are_labels else ["", "NA"]))
 
 
-def _decimals(values: pd.Series, delimiter: str) -> pd.Series | None:
+def _decimals(values: pd.Series, source: Cells) -> pd.Series | None:
     """The numbers, if one decimal mark fits them all. Between semicolons it is usually a comma."""
     given = values.dropna()
-    readings = {}
-    for point, thousands in _THOUSANDS.items():
+    numbers = {}
+    for point in source.decimal or ".,":
+        thousands = _THOUSANDS[point]
         whole = rf"({_WHOLE}|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
-        number = rf"[-+]?(({whole}([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+)?|inf)"
-        if _all_match(given, number):
+        if _all_match(given, rf"[-+]?(({whole}([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+)?|inf)"):
             digits = values.str.replace(thousands, "", regex=True).str.replace(point, ".")
-            readings[point] = digits.astype("float64[pyarrow]").astype(float)
-    if len(readings) < 2:
-        return next(iter(readings.values()), None)
-    usual = "," if delimiter == ";" else "."
+            numbers[point] = digits.astype("float64[pyarrow]").astype(float)
+    if len(numbers) < 2:
+        return next(iter(numbers.values()), None)
+    usual = "," if source.delimiter == ";" else "."
     unusual = given[given.str.contains("." if usual == "," else ",", regex=False)]
     if len(unusual):
         raise ReadlabError(
             f"in column {values.name!r}, {unusual.iloc[0]} may be a decimal or a number of "
-            "thousands. Save the file with commas between cells, decimal points, and no "
-            "thousands separators."
+            "thousands. Name the file's decimal mark: `decimal: '.'` or `decimal: ','`."
         )
-    return readings[usual]
+    return numbers[usual]
 
 
-def _are_names(cells: pd.Series, numbers: pd.Series) -> bool:
-    """Whether decimals number things, as with the distinct items 1.1 and 1.10."""
-    if _HOLDS_IDS.fullmatch(str(cells.name)):
+def _are_names(cells: pd.Series, numbers: pd.Series, are_ids: bool) -> bool:
+    """Whether decimals number things, as with the distinct 1.1 and 1.10."""
+    if are_ids:
         return bool(numbers.mod(1).gt(0).any())
     if not _all_match(cells, r"\d+\.\d{1,3}"):
         return False

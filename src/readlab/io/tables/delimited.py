@@ -22,18 +22,17 @@ from readlab.io.tables.header import SAMPLE_ROWS, find_header, named
 _LITERAL_QUOTE = re.compile(r'"(?<![^\t\n]")(?!(?:[^"\n]|"")*"(?:\t|$))', re.MULTILINE)
 _QUOTED_CELL = re.compile(r'"(?<![^\t\n]")([^"\t\n;]+)"(?![^\t\n])')
 _BARE_COMMA = re.compile(r'(?<![^\t\n])[^"\t\n,]*+,')
-_SENTENCES_HEADER = re.compile(r'"?(text|sentence)"?', re.IGNORECASE)
-_R_HEADER = re.compile(r'"[^"]*"( "[^"]*")+|[\w.]+( [\w.]+){2,}')
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-def read_delimited(path: Path, encoding: str | None) -> Cells:
+def read_delimited(path: Path, encoding: str | None, delimiter: str | None) -> Cells:
     """The cells below the header."""
     text = read_text(path, encoding).rstrip("\n") + "\n"
     if text.startswith('"'):
-        # R's write.table quotes its header, and puts a backslash before a word's quotation mark.
+        # R's write.table quotes its header, and puts a backslash before a cell's quotation mark.
         text = text.replace('\\"', '""')
     sample = text[: SAMPLE_ROWS * 10_000].split("\n")[:SAMPLE_ROWS]
-    delimiter = _delimiter(sample)
+    delimiter = _named(delimiter) if delimiter else _detected(sample)
     quote = None if delimiter == "\t" and _quotes_are_text(text, sample) else '"'
     header_line, names = find_header(
         [next(csv.reader([line], delimiter=delimiter, quotechar=quote)) for line in sample]
@@ -44,7 +43,12 @@ def read_delimited(path: Path, encoding: str | None) -> Cells:
     cells, lines = _parsed(text, header_line, len(names), dialect)
     has_apostrophes = "'" in text
     del text
-    trimmed = pa.table(list(map(pc.utf8_trim_whitespace, cells.columns)), cells.column_names)
+    columns = cells.columns
+    if not quote and all(name[0] == name[-1] == '"' for name in names if name):
+        # This program quotes all text, and does nothing about the marks within it.
+        names = [name[1:-1] for name in names]
+        columns = [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in columns]
+    trimmed = pa.table(list(map(pc.utf8_trim_whitespace, columns)), cells.column_names)
     table = named(located(trimmed.to_pandas(), f"{path}, line", lines), names)
     return Cells(unprotected(table) if has_apostrophes else table, delimiter)
 
@@ -95,7 +99,8 @@ def _parsed(
         start = text.find("\n" + row.text.rstrip("\n") + "\n")
         line = text.count("\n", 0, start + 1) + 1 if start >= 0 else row.number
         raise ReadlabError(
-            f"line {line} has {row.actual_columns} cells, and the header has {width}."
+            f"line {line} has {row.actual_columns} cells, and the header has {width}. If cells "
+            f"are not separated by {dialect['delimiter']!r}, name the mark, as in `delimiter: tab`."
         ) from None
     lines = np.arange(len(cells) + len(skipped)) + header_line + 1
     lines = np.delete(lines, [row.number - header_line - 1 for row in skipped])
@@ -107,19 +112,17 @@ def _parsed(
     return cells, lines
 
 
-def _delimiter(sample: list[str]) -> str:
-    lines = [line for line in sample if line.strip()]
-    # A single column has no separator, whatever commas its sentences have.
-    if lines and _SENTENCES_HEADER.fullmatch(lines[0].strip()):
-        return "\t"
-    if lines and _R_HEADER.fullmatch(lines[0]):
-        header, *rows = (len(next(csv.reader([x], delimiter=" "))) for x in lines)
-        if set(rows) in ({header}, {header + 1}):
-            return " "
-    # A bar that the header lacks marks regions within a sentence.
-    bars, *others = (sum(mark in line for line in lines) for mark in "|,;\t")
-    marks = list(",;\t|" if bars >= max(others) else ",;\t")
-    dialect = Detector().detect("\n".join(sample), delimiters=marks, method="consistency")
+def _named(delimiter: str) -> str:
+    mark = _NAMED_DELIMITERS.get(delimiter, delimiter)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise ReadlabError(f"the delimiter is one mark, tab or space, and not {delimiter!r}.")
+    return mark
+
+
+def _detected(sample: list[str]) -> str:
+    # Bars and spaces are common within cells, so they count only where the header has no other.
+    marks = ",;\t" if re.search(r"[,;\t]", sample[0]) else ",;\t| "
+    dialect = Detector().detect("\n".join(sample), delimiters=list(marks), method="consistency")
     return (dialect and dialect.delimiter) or ","
 
 

@@ -65,7 +65,7 @@ def chosen_table(tables: dict[str, Table], name: str | None, kind: str) -> Table
         raise ReadlabError(f"it has no {kind} with data.")
     if name is None and len(tables) > 1:
         raise ReadlabError(
-            f"it has the {kind}s {', '.join(tables)}. Choose one with `sheet` or `--sheet`."
+            f"it has the {kind}s {', '.join(tables)}. Choose one, as in `sheet: NAME`."
         )
     if name is not None and name not in tables:
         raise unknown(kind, name, tables)

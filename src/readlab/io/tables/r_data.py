@@ -80,7 +80,6 @@ def _column(name: str, values: Any) -> pd.Series:
         return column.astype(np.dtype(column.dtype.kind + "8")).mask(missing | column.isna())
     if any(isinstance(value, bytes) for value in column):
         raise ReadlabError(
-            f"the text in {name} is not UTF-8. Name its code page, as in `encoding: cp1252` or "
-            "`--encoding cp1252`."
+            f"the text in {name} is not UTF-8. Name its code page, as in `encoding: cp1252`."
         )
     return column.astype("str")
