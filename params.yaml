@@ -9,6 +9,24 @@ corpus:
   zuco:
     format: zuco
     folder: data/geco-zuco
+parser:
+  paper:
+    features: paper
+    labelled: false
+    from_text: false
+  simple:
+    features: simple
+    labelled: false
+    from_text: false
+lm:
+  bert:
+    model: google-bert/bert-base-uncased
+    revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+    gradient: one_hot
+    masking: token
+    attention_layer: -1
+    precision: float32
+predictor: {}
 treebank:
   name: hdtb
   train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
@@ -21,15 +39,6 @@ treebank:
   - fullnews_id_2504139_*
   - fullnews_id_2508812_*
   similarity: 0.75
-parser:
-  paper:
-    features: paper
-    labelled: false
-    from_text: false
-  simple:
-    features: simple
-    labelled: false
-    from_text: false
 beam:
   k:
   - 1
@@ -49,14 +58,12 @@ beam:
     production_time: 50.0
     reading_time: 1.0
     aggregate: max
-lm:
-  bert:
-    model: google-bert/bert-base-uncased
-    revision: 86b5e0934494bd15c9632b12f734a8a67f723594
-    gradient: one_hot
-    masking: token
-    attention_layer: -1
-    precision: float32
+plan:
+  parsed:
+  - hindi
+  - relative_clauses
+  scored:
+  - zuco
 analysis:
   parser:
     hindi:
@@ -235,6 +242,7 @@ analysis:
         by:
         - word_index
         - word
+  predictor: {}
   joint:
     zuco:
       paired:
@@ -245,22 +253,208 @@ analysis:
         - attention_*
         - word_length
         kind: paired_correlations
-plan:
-  parsers:
-  - paper
-  - simple
-  lms:
-  - bert
-  parsed:
-  - hindi
-  - relative_clauses
-  scored:
-  - zuco
-  fitted:
-  - hindi
-  - relative_clauses
-  correlated:
-  - zuco
-  joined:
+jobs:
+  conf: sha256-b2a95e7a462a
+  settings:
+    parser:
+      paper:
+        features: paper
+        labelled: false
+        from_text: false
+        text: word
+        _target_: readlab.predictors.parser.Parser
+        model: results/parser/paper/model.zip
+        withheld: results/parser/paper/withheld.json
+        treebank:
+          name: hdtb
+          train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
+          test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
+          withhold:
+          - fullnews_id_2474838_*
+          - fullnews_id_2474843_*
+          - fullnews_id_2477218_*
+          - fullnews_id_2491819_*
+          - fullnews_id_2504139_*
+          - fullnews_id_2508812_*
+          similarity: 0.75
+        beam:
+          k:
+          - 1
+          - 2
+          - 3
+          - 4
+          - 5
+          - 10
+          - 15
+          - 20
+          - 25
+          unit: bits
+          retrieval:
+            latency_factor: 14.0
+            decay: 0.5
+            max_association: 1.5
+            production_time: 50.0
+            reading_time: 1.0
+            aggregate: max
+      simple:
+        features: simple
+        labelled: false
+        from_text: false
+        text: word
+        _target_: readlab.predictors.parser.Parser
+        model: results/parser/simple/model.zip
+        withheld: results/parser/simple/withheld.json
+        treebank:
+          name: hdtb
+          train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
+          test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
+          withhold:
+          - fullnews_id_2474838_*
+          - fullnews_id_2474843_*
+          - fullnews_id_2477218_*
+          - fullnews_id_2491819_*
+          - fullnews_id_2504139_*
+          - fullnews_id_2508812_*
+          similarity: 0.75
+        beam:
+          k:
+          - 1
+          - 2
+          - 3
+          - 4
+          - 5
+          - 10
+          - 15
+          - 20
+          - 25
+          unit: bits
+          retrieval:
+            latency_factor: 14.0
+            decay: 0.5
+            max_association: 1.5
+            production_time: 50.0
+            reading_time: 1.0
+            aggregate: max
+    lm:
+      bert:
+        model: google-bert/bert-base-uncased
+        revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+        gradient: one_hot
+        masking: token
+        attention_layer: -1
+        precision: float32
+        _target_: readlab.predictors.language_model.LanguageModel
+    predictor: {}
+  train:
+    paper:
+      corpora:
+      - hindi
+      - relative_clauses
+      train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
+      test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
+    simple:
+      corpora:
+      - hindi
+      - relative_clauses
+      train: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Training
+      test: data/hdtb/HDTB_pre_release_version-0.05/IntraChunk/CoNLL/utf/news_articles_and_heritage/Testing
+  predictors:
+    parser-paper:
+      group: parser
+      name: paper
+      reads: results/parser/paper/model.zip
+      trained: true
+      widths:
+      - 1
+      - 2
+      - 3
+      - 4
+      - 5
+      - 10
+      - 15
+      - 20
+      - 25
+      remote: null
+    parser-simple:
+      group: parser
+      name: simple
+      reads: results/parser/simple/model.zip
+      trained: true
+      widths:
+      - 1
+      - 2
+      - 3
+      - 4
+      - 5
+      - 10
+      - 15
+      - 20
+      - 25
+      remote: null
+    lm-bert:
+      group: lm
+      name: bert
+      reads: results/checked.txt
+      trained: false
+      widths: []
+      remote: null
+  predict:
+    parser-paper-hindi:
+      group: parser
+      name: paper
+      corpus: hindi
+      reads: results/checked.txt
+    parser-paper-relative_clauses:
+      group: parser
+      name: paper
+      corpus: relative_clauses
+      reads: results/checked.txt
+    parser-simple-hindi:
+      group: parser
+      name: simple
+      corpus: hindi
+      reads: results/checked.txt
+    parser-simple-relative_clauses:
+      group: parser
+      name: simple
+      corpus: relative_clauses
+      reads: results/checked.txt
+    lm-bert-zuco:
+      group: lm
+      name: bert
+      corpus: zuco
+      reads: results/checked.txt
+  analyse:
+    parser-paper-hindi:
+      group: parser
+      name: paper
+      corpus: hindi
+      reads: results/checked.txt
+    parser-paper-relative_clauses:
+      group: parser
+      name: paper
+      corpus: relative_clauses
+      reads: results/checked.txt
+    parser-simple-hindi:
+      group: parser
+      name: simple
+      corpus: hindi
+      reads: results/checked.txt
+    parser-simple-relative_clauses:
+      group: parser
+      name: simple
+      corpus: relative_clauses
+      reads: results/checked.txt
+    lm-bert-zuco:
+      group: lm
+      name: bert
+      corpus: zuco
+      reads: results/checked.txt
+    joint-all-zuco:
+      group: joint
+      name: all
+      corpus: zuco
+      reads: results/checked.txt
+  join:
   - zuco
 name: papers

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from readlab.errors import ReadlabError as ReadlabError
 
 if TYPE_CHECKING:
+    from readlab.analysis.base import Analysis as Analysis
     from readlab.corpus.corpus import Corpus as Corpus
     from readlab.corpus.exclusions import exclude as exclude
     from readlab.corpus.inputs import read_words as read_words
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from readlab.parser.model import load_model as load_model
     from readlab.parser.predictors import parse as parse
     from readlab.parser.training import train as train
+    from readlab.predictors.base import Column as Column
+    from readlab.predictors.base import Predictor as Predictor
     from readlab.predictors.controls import controls as controls
     from readlab.predictors.spillover import spillover as spillover
     from readlab.stats.comparison import adjust_p as adjust_p
@@ -30,6 +33,9 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that none pays for another's libraries.
 _HOMES = {
+    "Analysis": "analysis.base",
+    "Column": "predictors.base",
+    "Predictor": "predictors.base",
     "read_words": "corpus.inputs",
     "read_table": "corpus.tables",
     "Corpus": "corpus.corpus",

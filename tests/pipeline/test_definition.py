@@ -1,6 +1,5 @@
 """dvc.yaml, conf/ and params.yaml agree with each other and with the code."""
 
-import shutil
 from contextlib import chdir
 from pathlib import Path
 
@@ -8,15 +7,16 @@ import pytest
 import yaml
 
 from readlab.errors import ReadlabError
-from readlab.pipeline.config.composition import composed
+from readlab.pipeline.config.composition import FROM_CONF, composed, settings_in_force
 from readlab.pipeline.config.schema import Configuration
-from readlab.pipeline.stages import fingerprints
+from readlab.pipeline.stages.fingerprints import STAGES as FINGERPRINTED
+from readlab.source_code import source_files
 
 ROOT = Path(__file__).parents[2]
 STAGES = {
     name: stage.get("do", stage)
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_bytes())["stages"].items()
-    if name != "compose" and not stage.get("always_changed")
+    if not stage.get("always_changed")
 }
 
 
@@ -28,36 +28,50 @@ def in_checkout():
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_stage_depends_on_the_digest_of_its_code(name):
-    assert f"results/code/{STAGES[name]['cmd'].split()[2]}.txt" in STAGES[name]["deps"]
+    assert {"results/code", f"results/code/{name}.txt"} & set(STAGES[name]["deps"])
+
+
+def test_each_stage_has_a_digest():
+    assert set(FINGERPRINTED) == set(STAGES)
 
 
 @pytest.mark.parametrize(
     ("path", "expected"),
     [
-        ("lm/saliency.py", {"score"}),
+        ("lm/saliency.py", {"language_model"}),
         ("stats/mixed/cholesky.py", {"analyse"}),
-        ("parser/predictors/locality.py", {"parse"}),
-        ("parser/training/feature_sets/paper.yaml", {"train"}),
-        ("corpus/study/eyelink.py", {"prepare"}),
-        ("parser/model/compiled/beam.py", {"train", "evaluate", "annotate", "parse"}),
+        ("parser/predictors/locality.py", {"parser"}),
+        ("parser/training/feature_sets/paper.yaml", {"train", "parser"}),
+        ("corpus/study/eyelink.py", {"prepare", "analyse"}),
+        ("parser/model/compiled/beam.py", {"train", "evaluate", "parser"}),
         ("cli/parser.py", set()),
     ],
 )
-def test_an_edit_changes_the_digests_of_just_the_stages_that_run_it(
-    path, expected, tmp_path, monkeypatch
-):
-    copy = tmp_path / "readlab"
-    shutil.copytree(fingerprints.PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(fingerprints, "PACKAGE", copy)
-    before = fingerprints.stage_fingerprints()
-    (copy / path).write_text((copy / path).read_text() + "\n# An edit.\n")
-    after = fingerprints.stage_fingerprints()
-    costly = {"prepare", "train", "evaluate", "annotate", "parse", "score", "analyse"}
-    assert {stage for stage in costly if before[stage] != after[stage]} == expected
+def test_an_edit_changes_the_digests_of_just_the_stages_that_run_it(path, expected):
+    stages = ("prepare", "train", "evaluate", "predict", "analyse")
+    costly = [f"readlab.pipeline.stages.{name}" for name in stages]
+    costly += ["readlab.predictors.parser", "readlab.predictors.language_model"]
+    affected = [module for module in costly if f"readlab/{path}" in source_files(module)]
+    assert {module.rpartition(".")[2] for module in affected} == expected
+
+
+def test_each_predictor_reads_its_own_corpora_and_each_parser_has_its_own_treebank():
+    own = ["+parser.simple.treebank=UD_English-EWT", "+parser.simple.corpora=[zuco,hindi]"]
+    params = yaml.safe_load(composed([*own, "+lm.bert.corpora=[zuco,relative_clauses]"]))
+    Configuration.checked(params)
+    jobs = params["jobs"]
+    assert set(jobs["predict"]) == {
+        *("parser-paper-hindi", "parser-paper-relative_clauses"),
+        *("parser-simple-zuco", "parser-simple-hindi"),
+        *("lm-bert-zuco", "lm-bert-relative_clauses"),
+    }
+    assert "parser-simple-relative_clauses" not in jobs["analyse"]
+    assert jobs["train"]["paper"]["train"].endswith("Training")
+    assert jobs["train"]["simple"]["train"].startswith("data/UD_English-EWT")
 
 
 def test_params_yaml_is_what_conf_composes():
-    assert Path("params.yaml").read_text() == composed()
+    assert settings_in_force()[1] == FROM_CONF
 
 
 def options(group):
@@ -78,7 +92,7 @@ def options(group):
 def test_every_option_composes_to_a_valid_configuration(overrides):
     params = yaml.safe_load(composed(overrides))
     Configuration.checked(params)
-    assert params["plan"]["parsers"] == list(params["parser"])
+    assert list(params["jobs"]["train"]) == list(params["parser"])
 
 
 @pytest.mark.parametrize(
@@ -93,6 +107,11 @@ def test_every_option_composes_to_a_valid_configuration(overrides):
         ("+beam.retrieval.decai=1", "beam.retrieval.decai"),
         ("parser.paper.features=papr", "Did you mean 'paper'"),
         ("parser.paper.features=mine.yaml", "conf/features"),
+        ("+lm.bert.corpora=[zuco,gecko]", "lm.bert.corpora: There is no corpus 'gecko'"),
+        ("+lm.bert.corpora=[hindi]", "analysis.lm.zuco cannot run"),
+        ("+lm.bert.maskng=word", "lm.bert: There is no setting 'maskng'"),
+        ("+parser.paper.treebank=French", "a name such as UD_French-Sequoia"),
+        ("treebank.train=/elsewhere", "Put /elsewhere in data/"),
         ("corpus=[zuco]", "group `corpus` lacks"),
     ],
 )

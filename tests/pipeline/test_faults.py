@@ -39,16 +39,16 @@ def test_after_a_kill_in_each_stage_the_results_are_those_of_a_clean_run(tmp_pat
     folder = shutil.copytree(clean, tmp_path / "faulty")
     log = run(clean, "dvc", "repro")
     commands = [line.split()[3] for line in log.splitlines() if line.startswith("> readlab stage")]
-    kinds = [kind for kind in dict.fromkeys(commands) if kind not in ("code", "tidy")]
-    assert len(kinds) == 15
+    kinds = [kind for kind in dict.fromkeys(commands) if kind != "code"]
+    assert len(kinds) == 12
 
-    failed = "compose"
+    failed = "prepare"
     for kind in kinds:
         output = run(folder, "dvc", "repro", succeeds=False, FAULT=f"kill:{kind}")
         ran = [
             line.split()[3] for line in output.splitlines() if line.startswith("> readlab stage")
         ]
-        assert (ran[2], ran[-1]) == (failed, kind), output
+        assert (ran[1], ran[-1]) == (failed, kind), output
         failed = kind
     assert stages_run(run(folder, "dvc", "repro")) == set()
     assert results(folder) == results(clean)
@@ -73,5 +73,7 @@ def test_after_a_kill_of_dvc_itself_and_a_full_disk_a_run_goes_on_to_the_same_by
     assert "File too large" in run(folder, "dvc", "repro", succeeds=False, FAULT="full:analyse")
     assert (folder / "results/joint/all/small/tables/times.csv").stat().st_size == 10
     assert "outdated" in run(folder, "readlab", "results", succeeds=False)
-    assert "analyse@small" in stages_run(run(folder, "dvc", "repro", "report", "summarise"))
+    assert "analyse@joint-all-small" in stages_run(
+        run(folder, "dvc", "repro", "report", "summarise")
+    )
     assert results(folder) == results(clean)

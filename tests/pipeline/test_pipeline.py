@@ -142,7 +142,7 @@ def test_a_second_run_recomputes_nothing_and_logs_nothing(demo):
 def test_an_edit_of_conf_is_never_silently_ignored(demo):
     with edited(demo / "conf/config.yaml", "unit: bits", "unit: nats"):
         assert "readlab configure" in run(demo, "dvc", "repro", succeeds=False)
-    run(demo, "dvc", "repro", "compose")
+    run(demo, "dvc", "repro", "code")
 
 
 def test_a_mistyped_value_stops_the_run_before_any_work(demo):
@@ -161,7 +161,8 @@ def test_an_experiment_with_another_k_retrains_nothing_and_logs_only_what_is_new
     output = run(folder, "dvc", "exp", "run", *(x for each in changes for x in ("-S", each)))
     assert stages_run(output) == {
         *("check", "summarise", "report"),
-        *("evaluate@simple", "parse@simulated-simple", "fit@simulated-simple"),
+        *("evaluate@simple", "pin@parser-simple"),
+        *("predict@parser-simple-simulated", "analyse@parser-simple-simulated"),
     }
     new = runs_by_name(client_of(folder)).keys() - before
     assert {name for name in new if not name.startswith("report")} == {"parser simple, k=7"}

@@ -83,6 +83,8 @@ def test_a_run_depends_only_on_what_it_uses_and_carries_only_that_code(study):
 def test_a_link_in_data_is_refused_and_stays_a_link(study, tmp_path, linked):
     (outside := tmp_path / "lab").mkdir()
     shutil.move(study / "data/readings.csv", outside)
+    # DVC leaves data/ alone unless something in it has changed.
+    (study / "data/notes.txt").write_text("new")
     (link := study / "data" / linked).symlink_to(outside if linked == "lab" else outside / linked)
     for command in ("dvc repro", "readlab results", "readlab check"):
         assert f"data/{linked} is a link" in run(study, *command.split(), succeeds=False)
@@ -176,5 +178,5 @@ def test_a_test_split_inside_the_training_split_is_refused(with_parser, tmp_path
     folder = shutil.copytree(with_parser, tmp_path / "study")
     with (folder / "data/train.conllu").open("a") as train:
         train.write((folder / "data/test.conllu").read_text())
-    assert "test.conllu" in run(folder, *command.split(), succeeds=False)
+    assert "also in the training split" in run(folder, *command.split(), succeeds=False)
     assert not list(folder.glob("results/parser/*/model.zip"))

@@ -9,6 +9,7 @@ import typer
 from readlab.cli.options import Output
 from readlab.cli.outputs import check_table_output
 from readlab.errors import ReadlabError
+from readlab.pipeline.usable import require_usable_path, require_usable_project
 
 app = typer.Typer()
 
@@ -35,6 +36,7 @@ def init(
     """
     from readlab.pipeline.config.new_project import create_project
 
+    require_usable_path(folder)
     create_project(folder, sample)
     steps = (
         "type `readlab run`"
@@ -54,6 +56,7 @@ def check() -> None:
     """
     from readlab.pipeline.config.preflight import preflight
 
+    require_usable_project()
     print(preflight())
 
 
@@ -67,6 +70,7 @@ def run(mirror: Mirror = None) -> None:
     """
     from readlab.pipeline.commands import run_project
 
+    require_usable_project()
     if not run_project(mirror):
         raise ReadlabError("The run has a fault. Its message stands above.")
 
@@ -92,6 +96,7 @@ def export(
     from readlab.pipeline.commands import project_table
     from readlab.pipeline.project import DATA
 
+    require_usable_project()
     if output.resolve().is_relative_to(DATA.resolve()):
         raise ReadlabError(f"{DATA}/ holds the study's input. Choose a place outside it.")
     check_table_output(output)
@@ -130,6 +135,7 @@ def configure() -> None:
     """
     from readlab.pipeline.config.composition import configure
 
+    require_usable_project()
     configure()
 
 
@@ -143,10 +149,12 @@ def results() -> None:
     """
     from readlab.pipeline.tracking.summary import summary
 
+    require_usable_project()
     print(summary())
 
 
 @app.command(hidden=True)
 def stage(name: str, arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     """Run one stage of dvc.yaml."""
+    require_usable_project()
     import_module(f"readlab.pipeline.stages.{name}").run(*arguments or [])

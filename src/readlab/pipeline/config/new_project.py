@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from readlab.errors import ReadlabError
 from readlab.pipeline.config.composition import configure
+from readlab.pipeline.config.links import record_data_after_code
 from readlab.pipeline.project import DATA
 
 TEMPLATE = Path(__file__).parents[1] / "template"
@@ -28,6 +29,7 @@ _RESERVED = [
     "params.yaml",
     "data.dvc",
     "dvc.lock",
+    "revisions.yaml",
     "results",
     "metrics",
     "headlines",
@@ -74,6 +76,7 @@ def _write_project(name: str, sample: bool) -> None:
     configure()
     _run("git", "init", "--quiet", "--initial-branch=main")
     _run(sys.executable, "-m", "dvc", "add", "--quiet", str(DATA))
+    record_data_after_code()
     _run("git", "add", ".")
     _run("git", *_AS_READLAB, "commit", "--quiet", "--no-gpg-sign", "-m", "Start the study")
 
