@@ -57,12 +57,12 @@ def minicons_scorer(peer, batch_size, correct=True):
 
 
 def readlab_scorer(model, **method):
-    scorer = Surprisal(model, SurprisalMethod(spacing="always", **method))
+    scorer = Surprisal(model, SurprisalMethod(**method))
 
     def score(texts):
         cells = " ".join(texts).split()
         rows = np.split(np.arange(len(cells)), np.cumsum([len(t.split()) for t in texts])[:-1])
-        return scorer.columns(cells, [[text] for text in rows])["lm_surprisal"]
+        return scorer.columns(cells, np.ones(len(cells), bool), rows)["lm_surprisal"]
 
     return score
 

@@ -16,6 +16,7 @@ SIZES = {
     "initializer_range": 0.3,
     "pad_token_id": 1,
 }
+NARROW = {"intermediate_size": 24, "num_key_value_heads": 2, "head_dim": 8}
 KINDS = {
     "bert": ("wordpiece", transformers.BertForMaskedLM, {"intermediate_size": 24}),
     "distilbert": ("wordpiece", transformers.DistilBertForMaskedLM, {"hidden_dim": 24}),

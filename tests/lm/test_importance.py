@@ -12,7 +12,7 @@ from readlab.errors import ReadlabError
 from readlab.lm import batching, layers, one_position, saliency
 from readlab.lm.alignment import encode
 from readlab.lm.loading import load_language_model
-from tests.lm.conftest import SIZES
+from tests.lm.conftest import NARROW, SIZES
 
 SENTENCES = ["the old librarian's café", "a well-known old café", "the", "the café a old"]
 
@@ -21,7 +21,8 @@ def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=
     """The definition: one prediction at a time, through the whole unchanged network."""
     model = load_language_model(folder)
     (encoded,) = encode(model, [sentence.split()])
-    table = model.network.get_input_embeddings().weight
+    layer = model.network.get_input_embeddings()
+    table = layer(torch.arange(len(layer.weight)))
     total = np.zeros(len(encoded.ids))
     for target in encoded.own:
         ids = torch.tensor(encoded.ids)
@@ -29,14 +30,17 @@ def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=
             own_word = encoded.word_of_token == encoded.word_of_token[target]
             ids[own_word if masking == "word" else target] = model.tokenizer.mask_token_id
 
-        def logit(embedded, target=target):
-            logits = model.network(inputs_embeds=embedded[None].clone()).logits[0]
+        def logit(embedded, ids=ids, target=target):
+            with layer.register_forward_hook(lambda *_: embedded[None].clone()):
+                logits = model.network(ids[None]).logits[0]
             return logits[target if model.masked else target - 1, encoded.ids[target]]
 
-        slope = torch.func.grad(logit)
+        def slope(point, function=logit):
+            return torch.autograd.grad(function(point.requires_grad_()), point)[0]
+
         if gradient == "one_hot":
             one_hot = torch.nn.functional.one_hot(ids, len(table)).float()
-            vectors = torch.func.grad(lambda x, logit=logit: logit(x @ table))(one_hot)
+            vectors = slope(one_hot, lambda x, logit=logit: logit(x @ table))
         elif gradient == "integrated":
             vectors = table[ids] * sum(slope(table[ids] * (s + 0.5) / steps) for s in range(steps))
         else:
@@ -47,13 +51,15 @@ def plain_autograd(folder, sentence, gradient="one_hot", masking="token", steps=
 
 
 @pytest.mark.parametrize("packed", [False, True], ids=["default product", "packed weights"])
-def test_saliency_equals_plain_autograd(each_tiny, packed, monkeypatch):
+def test_saliency_equals_plain_autograd(each_tiny, packed, monkeypatch, caplog):
+    caplog.set_level("INFO")
     if packed and not torch.backends.mkldnn.is_available():
         pytest.skip("this build of torch has no oneDNN")
     monkeypatch.setattr(layers, "packing_pays", lambda _: packed)
     expected = [score for s in SENTENCES for score in plain_autograd(each_tiny, s)]
     found = readlab.importance(SENTENCES, each_tiny)["saliency"]
     assert found.tolist() == pytest.approx(expected, rel=1e-4)
+    assert "shortcuts do not fit" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -66,9 +72,48 @@ def test_saliency_is_right_where_the_shortcuts_do_not_apply(causal, design, size
     assert found == pytest.approx(plain_autograd(folder, SENTENCES[3]), rel=1e-4)
 
 
+@pytest.mark.parametrize("design", ["mamba", "rwkv"])
+def test_a_model_without_attention_gives_saliency_alone(causal, design, caplog):
+    folder = causal(design=design, sizes={"rescale_every": 1})
+    scores = readlab.importance(SENTENCES[3], folder)
+    expected = plain_autograd(folder, SENTENCES[3])
+    assert scores["saliency"].tolist() == pytest.approx(expected, rel=1e-4)
+    assert scores["attention"].isna().all()
+    assert "has no attention" in caplog.text
+
+
+def test_only_the_layers_with_attention_are_counted(causal):
+    folder = causal(design="lfm2", sizes=NARROW | {"layer_types": ["conv", "full_attention"]})
+    assert readlab.importance("the old", folder, attention_layer=1)["attention"].gt(0).all()
+    with pytest.raises(ReadlabError, match="layers 1 to 1, and no layer 2"):
+        readlab.importance("the old", folder, attention_layer=2)
+
+
+def test_a_model_of_text_and_images_scores_as_its_text_part_does(causal, tmp_path):
+    text_only = causal(design="gemma3_text", sizes=NARROW)
+    part = transformers.AutoModelForCausalLM.from_pretrained(text_only)
+    vision = {"hidden_size": 12, "intermediate_size": 8, "num_hidden_layers": 1, "image_size": 16}
+    config = transformers.Gemma3Config(
+        text_config=part.config, vision_config=vision, mm_tokens_per_image=1
+    )
+    whole = transformers.Gemma3ForConditionalGeneration(config)
+    whole.model.language_model.load_state_dict(part.model.state_dict())
+    whole.save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(text_only).save_pretrained(tmp_path)
+    scores = readlab.importance(SENTENCES[3], tmp_path)
+    pd.testing.assert_frame_equal(scores, readlab.importance(SENTENCES[3], text_only), rtol=1e-4)
+    expected = plain_autograd(text_only, SENTENCES[3])
+    assert scores["saliency"].tolist() == pytest.approx(expected, rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("design", "sizes"),
-    [("deberta-v2", {"legacy": False}), ("esm", {}), ("modernbert", {"cls_token_id": 0})],
+    [
+        ("deberta-v2", {"legacy": False}),
+        ("esm", {}),
+        ("modernbert", {"cls_token_id": 0}),
+        ("fnet", {}),
+    ],
 )
 def test_saliency_is_right_with_a_head_of_another_design(tiny, tmp_path, design, sizes):
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny["bert"])

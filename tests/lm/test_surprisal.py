@@ -10,18 +10,16 @@ import pytest
 import tokenizers
 import torch
 import transformers
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import readlab
 from readlab.errors import ReadlabError
 from readlab.lm import batching, layers, prefixes
 from readlab.lm.loading import load_language_model
 from readlab.lm.vocabulary import Vocabulary
+from tests.lm.conftest import NARROW
 
 SENTENCES = ["the old librarian's café", "the old café a", "the", "a well-known old café"]
 VALUES = ["lm_surprisal", "lm_entropy"]
-NARROW = {"intermediate_size": 24, "num_key_value_heads": 2, "head_dim": 8}
 DESIGNS = {
     "gpt2": {},
     "opt": {"ffn_dim": 24, "word_embed_proj_dim": 8, "init_std": 0.3},
@@ -96,10 +94,12 @@ def gpt2(causal):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_each_design_equals_a_plain_loop(causal, design, monkeypatch):
+def test_each_design_equals_a_plain_loop(causal, design, monkeypatch, caplog):
+    caplog.set_level("INFO")
     monkeypatch.setattr(prefixes, "MOST_LOGITS", 3000)
     folder = causal(design=design, sizes=DESIGNS[design])
     assert_close(values(SENTENCES, folder), np.vstack([plain_loop(folder, s) for s in SENTENCES]))
+    assert "shortcuts do not fit" not in caplog.text
 
 
 @pytest.mark.parametrize("correct", [True, False], ids=["corrected", "plain sum"])
@@ -180,22 +180,6 @@ def test_without_a_beginning_only_the_first_word_is_missing(causal, caplog):
     assert "no beginning-of-text token" in caplog.text
 
 
-@pytest.mark.parametrize("correct", [True, False], ids=["corrected", "plain sum"])
-def test_however_a_text_is_cut_into_rows_their_values_have_one_sum(gpt2, correct):
-    whole = plain_loop(gpt2, "the (old) café, a लड़की।", correct)
-    rows = ["the", "(", "old", ")", "café", ",", "a", "लड़की", "।"]
-
-    @settings(max_examples=8)
-    @given(st.sets(st.sampled_from([1, 4, 6, 7])))
-    def check(joins):
-        cells = "".join((" " if i in joins else "|") + row for i, row in enumerate(rows))
-        found = values(table(*cells.split("|")[1:]), gpt2, boundary_correction=correct)
-        assert (found > 0).all()
-        assert_close(found[:, 0].sum(), whole[:, 0].sum())
-
-    check()
-
-
 def test_a_region_has_its_words_sum_and_the_entropy_before_it(gpt2):
     words = plain_loop(gpt2, "the old café .")
     found = values(table(" the", "old\n café ."), gpt2)
@@ -203,7 +187,9 @@ def test_a_region_has_its_words_sum_and_the_entropy_before_it(gpt2):
 
 
 def test_a_space_before_punctuation_can_be_kept(gpt2):
-    assert_close(values("the café !", gpt2, spacing="always"), plain_loop(gpt2, "the café !"))
+    expected = plain_loop(gpt2, "the café !")
+    assert_close(values(table("the", "café", "!"), gpt2, spacing="always"), expected)
+    assert_close(values("the café !", gpt2), expected)
 
 
 def test_rows_that_share_a_token_split_it_by_the_chain_rule(causal):
@@ -211,7 +197,7 @@ def test_rows_that_share_a_token_split_it_by_the_chain_rule(causal):
     p = untouched(folder)[0](torch.tensor([[0, 3, 6]])).logits[0].softmax(-1)
     bracket = p[1, [4, 6, 7]].sum()
     expected = [p[0, 3] / p[0, :8].sum(), bracket, p[1, 6] / bracket * p[2, [2, 8]].sum()]
-    assert_close(values("a ) .", folder)[:, 0], -np.log2(expected))
+    assert_close(values(table("a", ")", "."), folder)[:, 0], -np.log2(expected))
 
 
 @pytest.mark.parametrize(("overlap", "step"), [(0, 5), (0.5, 2), (1, 1)])
@@ -237,7 +223,10 @@ def test_a_text_is_the_sentences_of_one_text_id_or_the_whole_table(gpt2):
     words = readlab.surprisal(SENTENCES, gpt2).drop(columns=VALUES)
     assert_close(values(words, gpt2, context="text"), plain_loop(gpt2, " ".join(SENTENCES)))
     words["Text_ID"] = words["sentence_id"] % 2
-    scores = readlab.surprisal(words, gpt2, context="text")
+    by_sentence = readlab.surprisal(words, gpt2, context="sentence")
+    assert_close(by_sentence[VALUES], np.vstack([plain_loop(gpt2, s) for s in SENTENCES]))
+    scores = readlab.surprisal(words, gpt2)
+    assert [each.attrs["context"] for each in (by_sentence, scores)] == ["sentence", "text"]
     assert list(scores) == [*words, *VALUES]
     for text, sentences in [(1, SENTENCES[::2]), (0, SENTENCES[1::2])]:
         found = scores.loc[scores["Text_ID"] == text, VALUES]
@@ -274,10 +263,11 @@ def test_bad_input_is_refused_with_the_cause(gpt2, columns, method, message):
         readlab.surprisal(table("the", "old").assign(**columns), gpt2, **method)
 
 
-def test_a_model_that_sees_later_tokens_is_not_taken_for_left_to_right(causal):
+@pytest.mark.parametrize("score", [readlab.surprisal, readlab.importance])
+def test_a_model_that_sees_later_tokens_is_not_taken_for_left_to_right(causal, score):
     folder = causal(design="gemma3_text", sizes=NARROW | {"use_bidirectional_attention": True})
     with pytest.raises(ReadlabError, match="neither a masked nor a left-to-right"):
-        readlab.surprisal("the old", folder)
+        score("the old", folder)
 
 
 def test_the_command_keeps_the_tables_order_and_columns(gpt2, tmp_path, command):

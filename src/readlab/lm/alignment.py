@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 import regex
 
+from readlab.corpus.display import spaces_after
 from readlab.errors import ReadlabError
 from readlab.lm.loading import LanguageModel
 
 log = logging.getLogger(__name__)
 
-# Vowel signs and the like, which belong to a script. Accents are "inherited" marks.
+# Marks that belong to one script, such as vowel signs. Accents, which scripts share, are left out.
 _SIGN = regex.compile(r"[\p{Mark}--\p{Script=Inherited}]", regex.VERSION1)
 MOST_UNKNOWN_WORDS = 0.5
 MOST_STRIPPED_WORDS = 0.1
@@ -25,13 +27,15 @@ class Encoded:
     """A sentence's token `ids`, and each token's word: its position, or -1 for a special token.
 
     A token that runs on into later words counts for the first. `overhang` has, for each word, how
-    many characters such a token reaches past the word's start.
+    many characters such a token reaches past the word's start, and `share` the part of that
+    token's characters that lie in the word.
     """
 
     ids: np.ndarray
     word_of_token: np.ndarray
     n_words: int
     overhang: np.ndarray
+    share: np.ndarray
 
     @property
     def own(self) -> np.ndarray:
@@ -39,10 +43,21 @@ class Encoded:
         return np.flatnonzero(self.word_of_token >= 0)
 
     def sum_by_word(self, scores: np.ndarray) -> np.ndarray:
-        """Token scores summed per word; missing for a word that the tokenizer erased."""
-        words = self.word_of_token[self.own]
-        sums = np.bincount(words, scores[self.own], self.n_words)
-        return np.where(np.bincount(words, minlength=self.n_words) > 0, sums, np.nan)
+        """Token scores summed per word. Words that share a token divide its score by their
+        characters. A word that the tokenizer erased has a missing score."""
+        words, scores = self.word_of_token[self.own], scores[self.own]
+        sums = np.bincount(words, scores, self.n_words)
+        for word in np.flatnonzero(self.share):
+            token = np.searchsorted(words, word) - 1
+            sums[word] += self.share[word] * scores[token]
+            sums[words[token]] -= self.share[word] * scores[token]
+        has_tokens = (np.bincount(words, minlength=self.n_words) > 0) | (self.share > 0)
+        return np.where(has_tokens, sums, np.nan)
+
+
+def row_spaces(words: pd.DataFrame, spacing: str) -> np.ndarray:
+    """For each row, whether the model reads a space after it."""
+    return np.ones(len(words), dtype=bool) if spacing == "always" else spaces_after(words)
 
 
 def encode(
@@ -70,10 +85,15 @@ def encode(
         reach = np.zeros(len(words) + 1, dtype=int)
         np.maximum.at(reach, owners + 1, np.where(special, 0, ends))
         overhang = (np.maximum.accumulate(reach)[:-1] - (word_ends - lengths)).clip(min=0)
+        share = np.zeros(len(words))
+        for word in np.flatnonzero(overhang):
+            token = np.flatnonzero((owners >= 0) & (owners < word))[-1]
+            first = max(starts[token], word_ends[owners[token]] - lengths[owners[token]])
+            share[word] = min(overhang[word], lengths[word]) / (ends[token] - first)
         # A left-to-right model predicts the first word from its beginning-of-text token.
         if not model.masked and start in range(size) and not any(special[:1]):
             ids, owners = np.insert(ids, 0, start), np.insert(owners, 0, -1)
-        encoded.append(Encoded(ids.copy(), owners, len(words), overhang))
+        encoded.append(Encoded(ids.copy(), owners, len(words), overhang, share))
     _check_script(model, [word for words in sentences for word in words], encoded)
     return encoded
 

@@ -12,7 +12,7 @@ import torch
 
 from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import ReadlabError
-from readlab.lm.alignment import Encoded, encode
+from readlab.lm.alignment import Encoded, encode, row_spaces
 from readlab.lm.attention import token_attention
 from readlab.lm.checkpoint import Checkpoint
 from readlab.lm.loading import load_language_model
@@ -37,7 +37,8 @@ def importance(
     There is a row per word. The scores have no unit, and compare the words of one sentence.
     `model` is a Hugging Face language model's name or folder. Each sentence is scored on its own,
     and a word's score is the sum over its tokens (Hollenstein and Beinborn 2021). `method` takes
-    `gradient`, `steps`, `masking`, `attention_layer` and `precision`: see `lm.settings.Method`.
+    `gradient`, `steps`, `masking`, `attention_layer`, `spacing` and `precision`: see
+    `lm.settings.Method`. `attention` is missing for a model that has none, such as Mamba.
     Finished sentences are kept in the file `checkpoint`, from which another call goes on.
     The result's `attrs` hold the model, its exact revision and the method.
     """
@@ -46,10 +47,14 @@ def importance(
     for column in ("saliency", "attention"):
         if column in words:
             raise ReadlabError(f"The words already have a column {column!r}. Rename it first.")
+    rows, spaces = sentence_rows(words), row_spaces(words, settings.spacing)
+    cells = [" ".join(cell.split()) for cell in words["word"]]
     loaded = load_language_model(model, revision, settings.precision)
-    rows = sentence_rows(words)
-    text = words["word"].to_numpy()
-    sentences = encode(loaded, [list(text[positions]) for positions in rows])
+    sentences = encode(
+        loaded,
+        [[cells[row] for row in positions] for positions in rows],
+        [spaces[positions].tolist() for positions in rows],
+    )
     for positions, sentence in zip(rows, sentences, strict=True):
         if len(sentence.ids) > loaded.window:
             raise ReadlabError(

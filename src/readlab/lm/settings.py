@@ -9,7 +9,18 @@ from readlab.settings import Settings
 Precision = Literal["float32", "bfloat16"]
 
 
-class Method(Settings):
+class _Reading(Settings):
+    """How a model reads, for importance and surprisal alike.
+
+    With `natural` spacing, rows are joined as the reader saw them (see `corpus.display`). With
+    `always`, there is a space between all rows.
+    """
+
+    spacing: Literal["natural", "always"] = "natural"
+    precision: Precision = "float32"
+
+
+class Method(_Reading):
     """Everything, apart from the model and the text, that importance depends on. The defaults are
     those of Hollenstein and Beinborn (2021).
 
@@ -23,23 +34,20 @@ class Method(Settings):
     steps: int = Field(default=20, ge=1, le=1000)
     masking: Literal["token", "word"] = "token"
     attention_layer: int = -1
-    precision: Precision = "float32"
 
 
-class SurprisalMethod(Settings):
+class SurprisalMethod(_Reading):
     """Everything, apart from the model and the text, that surprisal and entropy depend on.
 
-    `context` is what the model reads: the word's sentence, or its whole text. `boundary_correction`
-    gives the probability of a space to the word before it. `spacing` leaves no space before a row
-    of closing punctuation or after one of opening, or `always` puts one between rows. `window` is
-    the most tokens that are read at once, by default the model's own limit. Past it, a
-    left-to-right model's window shares the part `overlap` of its tokens with the next.
+    `context` is what the model reads: the word's sentence, or its whole text. By default it is the
+    text where the words have a `text_id`. `boundary_correction` gives the probability of a space to
+    the word before it. `window` is the most tokens that are read at once, by default the model's
+    own limit. Past it, a left-to-right model's window shares the part `overlap` of its tokens with
+    the next.
     """
 
-    context: Literal["sentence", "text"] = "sentence"
+    context: Literal["sentence", "text"] | None = None
     boundary_correction: bool = True
-    spacing: Literal["natural", "always"] = "natural"
     unit: Literal["bits", "nats"] = "bits"
     window: int | None = Field(default=None, ge=4)
     overlap: float = Field(default=0.5, ge=0, le=1)
-    precision: Precision = "float32"

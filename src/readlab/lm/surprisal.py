@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 import torch
 
-from readlab.corpus.texts import context_rows
+from readlab.corpus.texts import context_rows, has_texts
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
-from readlab.lm.alignment import encode
-from readlab.lm.display import spaces_after
+from readlab.lm.alignment import encode, row_spaces
 from readlab.lm.loading import LanguageModel, load_language_model
 from readlab.lm.predictions import LeftToRight, Masked
 from readlab.lm.settings import SurprisalMethod
@@ -22,6 +21,9 @@ from readlab.lm.vocabulary import Vocabulary
 from readlab.lm.word_scores import WordScorer, WordScores
 
 log = logging.getLogger(__name__)
+
+# A text's words, each with whether a space follows it.
+Shown = tuple[tuple[str, bool], ...]
 
 
 @torch.inference_mode(False)
@@ -35,6 +37,7 @@ def surprisal(
     """`words` (a word table, or sentences) with the columns `lm_surprisal` and `lm_entropy`.
 
     There is a row per word, and both are in bits unless `unit` is "nats".
+    Where the words have a `text_id`, the model reads each text whole, and else each sentence.
     `model` is a Hugging Face language model's name or folder. A masked one gives pseudo-surprisal,
     which sees later words. `method` takes `context`, `boundary_correction`, `spacing`, `unit`,
     `window`, `overlap` and `precision`: see `lm.settings.SurprisalMethod`. The result's `attrs`
@@ -45,9 +48,14 @@ def surprisal(
     for column in ("lm_surprisal", "lm_entropy"):
         if column in words:
             raise ReadlabError(f"The words already have a column {column!r}. Rename it first.")
-    texts = _texts(words, settings.context)
+    if settings.context is None:
+        settings = settings.model_copy(
+            update={"context": "text" if has_texts(words) else "sentence"}
+        )
+    texts, spaces = context_rows(words, settings.context), row_spaces(words, settings.spacing)
     loaded = load_language_model(model, revision, settings.precision, attention_weights=False)
-    result = words.assign(**Surprisal(loaded, settings).columns(words["word"].tolist(), texts))
+    columns = Surprisal(loaded, settings).columns(words["word"].tolist(), spaces, texts)
+    result = words.assign(**columns)
     result.attrs.update(
         settings, model=loaded.name, revision=loaded.revision, looks_ahead=loaded.masked
     )
@@ -66,15 +74,18 @@ class Surprisal:
             Masked(model, window) if model.masked else LeftToRight(model, window, method.overlap)
         )
 
-    def columns(self, cells: list[str], texts: list[list[np.ndarray]]) -> dict[str, np.ndarray]:
-        """The values of the rows `cells`. A text has the row positions of each of its sentences."""
+    def columns(
+        self, cells: list[str], spaces: np.ndarray, texts: list[np.ndarray]
+    ) -> dict[str, np.ndarray]:
+        """The values of the rows `cells`. `spaces` says of each row whether a space follows it,
+        and `texts` has the row positions of each stretch that the model reads in one go."""
         regions = [cell.split() for cell in cells]
-        shown = [self._shown([[regions[row] for row in rows] for rows in text]) for text in texts]
+        shown = [_shown([regions[row] for row in rows], spaces[rows].tolist()) for rows in texts]
         if joined := sum(not space for text in shown for _, space in text[:-1]):
             log.info("%d rows are read with no space before them (see `spacing`).", joined)
         distinct = list(dict.fromkeys(shown))
         by_text = dict(zip(distinct, self._scores(distinct), strict=True))
-        rows = np.concatenate([rows for text in texts for rows in text])
+        rows = np.concatenate(texts)
         row_of_word = np.repeat(rows, [len(regions[row]) for row in rows])
         by_word = pd.DataFrame(
             {
@@ -98,17 +109,8 @@ class Surprisal:
         unit = math.log(2) if self._method.unit == "bits" else 1
         return {name: x.reindex(range(len(cells))).to_numpy() / unit for name, x in nats.items()}
 
-    def _shown(self, sentences: list[list[list[str]]]) -> tuple[tuple[str, bool], ...]:
-        """A text's words, each with whether a space follows. Those within a region stay."""
-        words = [[word for region in regions for word in region] for regions in sentences]
-        spaces = np.array(spaces_after(words)) | (self._method.spacing == "always")
-        within = np.ones(len(spaces), dtype=bool)
-        within[np.cumsum([len(region) for regions in sentences for region in regions]) - 1] = False
-        flat = [word for sentence in words for word in sentence]
-        return tuple(zip(flat, (spaces | within).tolist(), strict=True))
-
     @torch.no_grad()
-    def _scores(self, texts: list[tuple[tuple[str, bool], ...]]) -> list[WordScores]:
+    def _scores(self, texts: list[Shown]) -> list[WordScores]:
         spaces = [[space for _, space in text] for text in texts]
         encoded = encode(self._model, [[word for word, _ in text] for text in texts], spaces)
         correct = self._method.boundary_correction and not self._model.masked
@@ -116,10 +118,10 @@ class Surprisal:
         return scorer.scores(self._predictions.of(encoded))
 
 
-def _texts(words: pd.DataFrame, context: str) -> list[list[np.ndarray]]:
-    """What the model reads in one go, as the row positions of each of its sentences."""
-    sentence, _ = pd.factorize(words["sentence_id"])
-    return [
-        np.split(rows, np.flatnonzero(np.diff(sentence[rows])) + 1)
-        for rows in context_rows(words, context)
-    ]
+def _shown(regions: list[list[str]], spaces: list[bool]) -> Shown:
+    """The regions' words. Those inside a region always have a space after them."""
+    return tuple(
+        (word, space or count < len(region))
+        for region, space in zip(regions, spaces, strict=True)
+        for count, word in enumerate(region, start=1)
+    )
