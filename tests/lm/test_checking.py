@@ -11,6 +11,7 @@ from readlab.lm.loading import load_language_model
 from readlab.lm.saliency import Saliency
 from readlab.lm.settings import Method, SurprisalMethod
 from readlab.lm.surprisal import Surprisal
+from tests.lm.conftest import NARROW
 
 SENTENCES = ["the old librarian's café", "the old café a", "the"]
 SCORES = [readlab.surprisal, readlab.importance]
@@ -56,6 +57,9 @@ def test_a_network_that_gives_no_numbers_is_refused(tiny):
 
 @pytest.mark.parametrize("score", SCORES)
 def test_bfloat16_is_refused_where_rounding_throws_a_model_off(causal, score):
-    folder = causal(sizes={"initializer_range": 1.5, "num_hidden_layers": 16})
+    folder = causal(
+        design="gpt_neox",
+        sizes=NARROW | {"initializer_range": 1.0, "num_hidden_layers": 16, "hidden_size": 64},
+    )
     with pytest.raises(ReadlabError, match="Use the precision float32"):
         score(SENTENCES, folder, precision="bfloat16")

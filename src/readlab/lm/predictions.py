@@ -45,7 +45,7 @@ class LeftToRight:
         def trial(logits_of: AtEveryPosition) -> Tensor:
             # The inputs begin alike and differ in length, so sharing and padding are both tried.
             inputs = [ids, np.append(ids[:2], ids[-2:])]
-            found = {}
+            found: dict[int, Tensor] = {}
             for logits, rows, positions in logits_of(inputs, np.ones(len(ids) + 4, dtype=bool)):
                 found.update(zip(positions, logits[rows], strict=True))
             return torch.stack([found[position] for position in sorted(found)])
