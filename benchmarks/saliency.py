@@ -16,6 +16,7 @@ import torch
 from captum.attr import Saliency as CaptumSaliency
 
 from readlab.corpus.named import read_corpus
+from readlab.errors import ReadlabError
 from readlab.lm.alignment import encode
 from readlab.lm.loading import load_language_model
 from readlab.lm.saliency import Saliency
@@ -77,7 +78,11 @@ def main():
         theirs, expected = timed(captum_scorer(model), sentences)
         for precision in precisions:
             model = load_language_model(name, precision=precision)
-            ours, found = timed(readlab_scorer(model), sentences)
+            try:
+                ours, found = timed(readlab_scorer(model), sentences)
+            except ReadlabError:
+                print(f"| {name} | {precision} | {theirs:.0f} | refused | | |", flush=True)
+                continue
             rates = f"{theirs:.0f} | {ours:.0f} | {ours / theirs:.2f}"
             difference = np.abs(found / expected - 1).max()
             print(f"| {name} | {precision} | {rates} | {difference:.0e} |", flush=True)

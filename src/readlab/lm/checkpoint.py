@@ -8,6 +8,7 @@ import numpy as np
 
 from readlab.errors import ReadlabError
 from readlab.lm.alignment import Encoded
+from readlab.source_code import code_digest
 
 
 class Checkpoint:
@@ -17,8 +18,8 @@ class Checkpoint:
     """
 
     def __init__(self, path: Path | None, context: str) -> None:
-        code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
-        self._salt = hashlib.sha256(code + context.encode()).digest()
+        code = code_digest("readlab.lm.importance")
+        self._salt = hashlib.sha256(f"{code} {context}".encode()).digest()
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
         try:
