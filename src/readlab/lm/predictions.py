@@ -1,7 +1,7 @@
 """A model's logits for every token of many texts, in windows and within a budget of memory.
 
-Results are addressed by slot. The texts' own tokens are numbered in one run, and each text has one
-more slot at its end, for what would come next.
+A slot is the number of a token that is predicted. Slots count through all texts, leaving out
+special tokens. Each text has one more slot at its end, for the token that would come next.
 """
 
 import math

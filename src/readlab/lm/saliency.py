@@ -64,7 +64,7 @@ class Saliency:
         return torch.autograd.grad(logits.sum(), point)[0].float().flatten(1)
 
     def _shares(self, sentences: list[Encoded], targets: np.ndarray) -> np.ndarray:
-        """A row for each prediction, over the positions of its input."""
+        """For each prediction, each position's gradient norm as a share of the largest."""
         pairs = list(zip(sentences, targets, strict=True))
         inputs = np.stack([self._input(*pair) for pair in pairs])
         answers = np.array([sentence.ids[target] for sentence, target in pairs])
@@ -97,8 +97,11 @@ class Saliency:
 
     @cached_property
     def _gram_root(self) -> Tensor:
-        """With embeddings E and embedding gradient g, the one-hot gradient is E g. Its norm is
-        that of g'R, where RR' = E'E, which needs nothing of the vocabulary's size."""
+        """A small matrix R that gives the norm of the gradient for a one-hot input.
+
+        With embeddings E and embedding gradient g, that gradient is E g, which is as long as the
+        vocabulary. If RR' = E'E, then g'R has the same norm and is only as long as an embedding.
+        """
         blocks = (rows.float() for rows in self._embeddings.weight.split(8192))
         gram = torch.stack([(rows.T @ rows).double() for rows in blocks]).sum(0)
         values, vectors = torch.linalg.eigh(gram)

@@ -43,7 +43,7 @@ class Vocabulary:
 
     @cached_property
     def marks_spaces(self) -> bool:
-        """False where tokens are whole words or mark a word's end: those need no correction."""
+        """Whether tokens mark a word's beginning. If not, no boundary correction is needed."""
         return any(spelling.startswith(b" ") for spelling in self.spellings.values())
 
     def begins_with_space(self, token: int) -> bool:
@@ -72,7 +72,7 @@ class Vocabulary:
 
     def starting_with(self, prefix: bytes) -> np.ndarray:
         spellings, tokens = self._sorted
-        # No UTF-8 text has the byte FF.
+        # No UTF-8 text has the byte FF, so it sorts after every spelling with this prefix.
         return tokens[bisect_left(spellings, prefix) : bisect_left(spellings, prefix + b"\xff")]
 
     @cached_property

@@ -17,7 +17,7 @@ from readlab.lm.alignment import Encoded
 from readlab.lm.predictions import Predictions, first_slots
 from readlab.lm.vocabulary import Vocabulary
 
-# Rows of logits that stay in a processor's cache through all passes over them.
+# Logits are processed this many rows at a time, so that they stay in the processor's cache.
 CPU_ROWS = 8
 
 
@@ -40,10 +40,11 @@ class WordScorer:
         self._correct = correct and vocabulary.marks_spaces
         self._firsts = first_slots(texts)
         self._tokens = np.concatenate([np.append(text.ids[text.own], 0) for text in texts])
-        # By slot: its token's surprisal, the entropy, and the surprisal of a space and of none.
+        # Each slot has its token's surprisal and the entropy before it. `_boundary` has the
+        # surprisal that a space comes next, and that none does.
         self._surprisal, self._entropy = np.full((2, len(self._tokens)), np.nan)
         self._boundary = np.zeros((len(self._tokens), 2))
-        # By slot and beginning, the surprisal of the first part of a token that words share.
+        # Where two words share a token, this has the surprisal of the first word's part of it.
         self._parts: dict[int, dict[bytes, float]] = defaultdict(dict)
         self._edges = [self._find_edges(*pair) for pair in zip(texts, self._firsts, strict=False)]
 
@@ -60,8 +61,11 @@ class WordScorer:
         return [self._by_word(index) for index in range(len(self._texts))]
 
     def _find_edges(self, text: Encoded, first: int) -> tuple[np.ndarray, dict[int, bytes]]:
-        """The slot in which each word starts, then the text's last; and for a word that starts
-        inside a token, what the token has before it."""
+        """Where each word starts.
+
+        The array has each word's first slot, and then the text's last slot. For a word that starts
+        inside a token, the dictionary has the part of that token that precedes the word.
+        """
         slots = first + np.searchsorted(text.word_of_token[text.own], np.arange(text.n_words + 1))
         inside = {}
         for word in np.flatnonzero(text.overhang).tolist():
@@ -86,7 +90,7 @@ class WordScorer:
                 tokens = self._vocabulary.starting_with(part)
                 alike = log_p[row, tokens[tokens < log_p.shape[1]]]
                 self._parts[slot][part] = -float(alike.logsumexp(0))
-        # A token that is ruled out gives 0 times infinity.
+        # A token with probability 0 gives 0 times infinity, which counts as 0.
         self._entropy[slots] = -p.mul_(log_p).nansum(-1).cpu().numpy()[rows]
 
     def _by_word(self, index: int) -> WordScores:
@@ -101,7 +105,7 @@ class WordScorer:
         tokens = self._surprisal[first : slots[-1]]
         up_to = np.append(0, np.nancumsum(tokens))[slots - first] + into_token
         missing = erased | np.isnan(self._entropy[slots[:-1]])
-        # Rounding can take a word that is all but certain below zero.
+        # Rounding can make the surprisal of a nearly certain word negative.
         surprisal = np.diff(up_to).clip(min=0)
         return WordScores(
             np.where(missing, np.nan, surprisal),
