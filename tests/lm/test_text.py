@@ -1,12 +1,14 @@
 """A model reads exactly what the reader saw, however the text is cut into rows."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import readlab
 from readlab.errors import ReadlabError
-from tests.lm.test_surprisal import assert_close, plain_loop, spelled, table
+from tests.lm.test_surprisal import VALUES, assert_close, plain_loop, spelled, table
 
 TEXT = "the (old) librarian's well-known café, a लड़की।"
 
@@ -79,8 +81,26 @@ def test_rows_that_print_joins_need_no_column_to_say_so(gpt2, rows, whole):
         assert_close(*(score(table(*text.split()), gpt2)[column].sum() for text in (rows, whole)))
 
 
+def test_lingers_bar_means_no_space(gpt2, tmp_path):
+    (tmp_path / "items").write_text("# pets 1 a\nThe goat|s slept.\n")
+    found = readlab.surprisal(readlab.read_words(tmp_path / "items"), gpt2)["lm_surprisal"]
+    assert_close(
+        np.add.reduceat(found.values, [0, 1, 3]), plain_loop(gpt2, "The goats slept.")[:, 0]
+    )
+
+
 @pytest.mark.parametrize("score", [readlab.surprisal, readlab.importance])
 def test_a_sentence_with_a_missing_word_is_refused(gpt2, score):
     words = table("Owls", "rarely", "their", "keys.").assign(word_index=[1, 2, 4, 5])
     with pytest.raises(ReadlabError, match="word 3, has no row"):
         score(words, gpt2)
+
+
+def test_the_command_reads_each_text_whole_and_apart(gpt2, tmp_path, command):
+    story = "The otter ran. It hid."
+    rows = [(word, zone, item) for item in (1, 2) for zone, word in enumerate(story.split(), 1)]
+    source, out = tmp_path / "words.tsv", tmp_path / "out.csv"
+    pd.DataFrame(rows, columns=["word", "zone", "item"]).to_csv(source, sep="\t", index=False)
+    message, _ = command("surprisal", source, "--model", gpt2, "--column=text_id=item", "-o", out)
+    assert message is None
+    assert_close(readlab.read_table(out)[VALUES], np.vstack([plain_loop(gpt2, story)] * 2))
