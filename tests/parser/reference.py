@@ -7,6 +7,7 @@ lists, templates are read from their text, and no search is pruned.
 import math
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class State:
     clock: float = 0.0
     elapsed: float = 0.0
     latency: float = 0.0
+    entries: tuple = ()
 
 
 def _signed(number):
@@ -35,8 +37,15 @@ def _signed(number):
 class Reference:
     def __init__(self, model, tokens):
         self.parser, self.tags = model.parser, tokens["pos"].tolist()
+        self.hidden = 0
         matrix = encode(tokens, self.parser.columns, model.lexicon, np.array([0, len(tokens)]))
         self.columns = dict(zip(self.parser.columns, matrix.T.tolist(), strict=True))
+
+    def column(self, state, name):
+        return self.columns[name]
+
+    def tags_of(self, state):
+        return self.tags
 
     def dependents(self, state, word, side):
         """Outermost first. A right dependent counts once it has left the stack."""
@@ -67,14 +76,15 @@ class Reference:
         if word is None:
             return -1
         if name.endswith("_between"):
-            totals = np.diff([0, *self.columns[name]])
+            totals = np.diff([0, *self.column(state, name)])
             return min(int(totals[word : state.word - 1].sum()), 3)
         if name in self.columns:
             word += int(offset or 0)
-            in_sight = min(len(self.tags), state.word if self.parser.incremental else math.inf)
+            last = state.word - self.hidden if self.parser.incremental else math.inf
+            in_sight = min(len(self.tags), last)
             if word <= 0:
                 return -2 if word == 0 else -1
-            return self.columns[name][word - 1] if word <= in_sight else -3
+            return self.column(state, name)[word - 1] if word <= in_sight else -3
         distance = state.word - word
         return {
             "label": state.labels.get(word, -1) + 1,
@@ -112,7 +122,7 @@ class Reference:
 
     def step(self, state, transition, label, chance):
         top, word = state.stack[-1], state.word
-        fan = 1 + self.tags[: word - 1].count(self.tags[word - 1])
+        fan = 1 + self.tags_of(state)[: word - 1].count(self.tags_of(state)[word - 1])
         age = state.clock - state.pushed[top] + 51
         latency = 14 * math.exp(-(math.log(age**-0.5) + 1.5 - math.log(fan)))
         latency *= transition in (LEFT_ARC, RIGHT_ARC)
@@ -129,6 +139,7 @@ class Reference:
             state.clock + time,
             state.elapsed + time,
             state.latency + latency,
+            state.entries,
         )
 
     def finished(self, state):
@@ -162,3 +173,53 @@ class Reference:
         best = max(self.revised(beam), key=lambda state: state.probability)
         heads = dict(zip(best.stack[1:], best.stack, strict=False)) | best.heads
         return [heads[word] for word in sorted(heads)]
+
+
+class GenerativeReference(Reference):
+    """Each state has its own tags, and its probability is that of the words with its derivation."""
+
+    def __init__(self, model, tokens):
+        super().__init__(model, tokens.assign(lemma="", cpos="", pos=""))
+        self.model, self.forms, self.words = model, tokens["form"], model.parser.words
+        self.symbols = self.words.vocabulary.look_up(self.forms)
+        self.annotation = cache(self._annotation)
+
+    def _annotation(self, entries):
+        table = self.words.vocabulary.annotation(list(entries)).assign(form=self.forms)
+        names, bounds = self.parser.columns, np.array([0, len(table)])
+        columns = encode(table, names, self.model.lexicon, bounds).T.tolist()
+        return table["pos"].tolist(), dict(zip(names, columns, strict=True))
+
+    def column(self, state, name):
+        return self.annotation(state.entries)[1][name] if state.entries else []
+
+    def tags_of(self, state):
+        return self.annotation(state.entries)[0]
+
+    def step_chances(self, state, entry, capital):
+        """The probability of each step of an entry's path."""
+        weights, self.hidden = self.words.weights, 1
+        ends, chances = np.cumsum(weights.counts), []
+        for step, (salt, first, options, taken) in enumerate(self.words.paths[entry].tolist()):
+            odds = self.words.priors[first : first + options].copy()
+            for row in self.features(state, self.words.templates[step], weights, salt):
+                own = slice(ends[row] - weights.counts[row], ends[row])
+                odds[weights.classes[own]] *= np.exp(weights.weights[own].astype(float))
+            chances.append(odds[capital if step == 3 and options > 1 else taken] / odds.sum())
+        self.hidden = 0
+        return chances
+
+    def guesses(self, beam):
+        """Each state with each entry of the next word, after the probability of its tag alone."""
+        for state in beam:
+            first, last, capital = self.symbols[state.word - 1]
+            for entry in range(first, last):
+                tag, *rest = self.step_chances(state, entry, capital)
+                chance = state.probability * tag * math.prod(rest) * self.words.shares[entry]
+                entries = (*state.entries, entry)
+                guess = replace(state, probability=chance, entries=entries, elapsed=0, latency=0)
+                yield state.probability * tag, guess
+
+    def ended(self, beam):
+        """The states, each with the probability that the sentence ends there."""
+        return [replace(s, probability=s.probability * self.step_chances(s, 0, 0)[0]) for s in beam]

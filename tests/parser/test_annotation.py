@@ -52,7 +52,7 @@ def test_a_treebanks_slips_do_not_become_rules(tmp_path):
         text += (f"1-2\t{word}" + "\t_" * 8 + "\n" + tokens) * count
     (tmp_path / "a.conllu").write_text(text, encoding="utf-8")
     tokeniser = train_tokeniser(read_treebank(tmp_path))
-    assert tokeniser.known == {"cannots": ["cannot", "s"]}
+    assert tokeniser.known == {"cannots": ["cannot", "s"], "Cannots": ["Cannot", "s"]}
     assert tokeniser.split_region("पढ़ी थी,") == [[normal_form("पढ़ी")], ["थी", ","]]
 
 

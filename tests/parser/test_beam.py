@@ -109,7 +109,7 @@ def test_a_model_that_looks_ahead_fails_that_property(trained):
     assert len(set(table.loc[table["word_index"] == 3, "entropy"])) == 2
 
 
-@pytest.mark.parametrize("features", ["paper", "best"])
+@pytest.mark.parametrize("features", ["paper", "best", "generative"])
 def test_results_depend_on_neither_threads_nor_neighbouring_sentences(trained, held_out, features):
     model, words = trained(features), treebank_words(held_out)
     one = parse(model, words, threads=1)
@@ -120,7 +120,12 @@ def test_results_depend_on_neither_threads_nor_neighbouring_sentences(trained, h
 
 @pytest.mark.parametrize(
     ("features", "labelled", "k"),
-    [("incremental", False, 1), ("incremental", False, 1000), ("paper", True, 50)],
+    [
+        ("incremental", False, 1),
+        ("incremental", False, 1000),
+        ("paper", True, 50),
+        ("generative", True, 300),
+    ],
 )
 def test_500_words_of_nonsense_do_not_underflow(trained, features, labelled, k):
     model = trained(features, labelled)

@@ -27,7 +27,7 @@ def test_train_evaluate_and_parse_agree_with_python(toy_folder, held_out, tmp_pa
     assert (
         run("train", toy_folder / "train.conllu", "--stimuli", stimuli, "-o", model).exit_code == 0
     )
-    assert load_model(model).provenance["features"] == "incremental"
+    assert load_model(model).provenance["features"] == "generative"
     scores = run("evaluate", model, toy_folder / "test.conllu", "-k", 3, "--json").stdout
     assert json.loads(scores) == evaluate(model, held_out, k=3)
     assert run("parse", model, stimuli, "-k", 3, "-o", out).exit_code == 0

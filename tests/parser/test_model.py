@@ -24,7 +24,7 @@ def saved(trained, tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("features", ["paper", "incremental"])
+@pytest.mark.parametrize("features", ["paper", "incremental", "generative"])
 def test_training_again_on_other_threads_gives_the_same_bytes(
     trained, toy_folder, tmp_path, features
 ):

@@ -10,7 +10,7 @@ from readlab.parser.predictors import Retrieval, gold_costs, parse
 
 def test_the_words_keep_their_order_and_their_other_columns(trained):
     words = pd.DataFrame(
-        {"sentence_id": ["b", "a", "b", "b"], "word_index": [7, 0, 0, 2], "note": [1, 2, 3, 4]},
+        {"sentence_id": ["b", "a", "b", "b"], "word_index": [2, 0, 0, 1], "note": [1, 2, 3, 4]},
         index=[9, 9, 3, 1],
     ).assign(word=["saw", "NULL", "the", "dog"])
     table = parse(trained("paper"), words, k=1)

@@ -112,7 +112,7 @@ def test_the_guard_leaves_the_stimuli_out(toy_folder, caplog):
     assert f"Left out {len(provenance['left_out'])} sentences" in caplog.text
 
 
-@pytest.mark.parametrize("features", ["paper", "incremental"])
+@pytest.mark.parametrize("features", ["paper", "incremental", "generative"])
 @pytest.mark.parametrize("trees", [["a X 0"], ["a X 2 / b Y 0", "NULL X 0 / a X 1"]])
 def test_a_treebank_of_a_sentence_or_two_still_gives_a_model(tmp_path, features, trees):
     (tmp_path / "tiny.dat").write_text("".join(map(toy.rows, trees)))
@@ -141,6 +141,7 @@ def test_a_users_feature_set_extends_a_bundled_one(toy_folder, tmp_path):
         ("extends: paper\nepochs: 0", "above 0"),
         ("extends: incremental\ntemplates: [b0+1.form]", "'b0\\+1.form' looks ahead"),
         ("extends: paper\nincremental: true", "gold looks ahead"),
+        ("extends: incremental\ngenerative: true", "extends: generative"),
         ("", "must hold settings"),
     ],
 )

@@ -37,6 +37,7 @@ def annotate(
     Tokens that align with the most similar sentence of `source` are `carried`: they keep its
     annotation. An incremental model carries none, because that annotation looks ahead. Where all
     of a sentence aligns, `gold_head` has its tree, counting the sentence's tokens from 1.
+    A generative model needs only the forms, as it chooses the tags while it parses.
     """
     model = as_model(model)
     tokens = tokenise(model, as_words(words))
@@ -73,9 +74,23 @@ def tokenise(model: Model, words: pd.DataFrame) -> pd.DataFrame:
 
     Where a row holds a region of several words, `word_part` says which of them has the token.
     """
-    order = np.concatenate(sentence_rows(words))
+    if model.tokeniser.warning:
+        log.warning("%s", model.tokeniser.warning)
+    sentences = sentence_rows(words)
+    order = np.concatenate(sentences)
     codes, distinct = pd.factorize(words["word"])
-    regions = [model.tokeniser.split_region(word) for word in distinct.tolist()]
+    texts = distinct.tolist()
+    regions = [model.tokeniser.split_region(text) for text in texts]
+    if model.tokeniser.contexts:
+        earlier = np.full(len(words), -1)
+        earlier[np.concatenate([rows[1:] for rows in sentences])] = np.concatenate(
+            [codes[rows[:-1]] for rows in sentences]
+        )
+        ambiguous = np.array([model.tokeniser.is_ambiguous(text.split()[0]) for text in texts])
+        for row in np.flatnonzero(ambiguous[codes] & (earlier >= 0)):
+            previous = texts[earlier[row]].split()[-1]
+            regions.append(model.tokeniser.split_region(texts[codes[row]], previous))
+            codes[row] = len(regions) - 1
     sizes = np.array([sum(map(len, region)) for region in regions])
     counts, firsts = sizes[codes[order]], (np.cumsum(sizes) - sizes)[codes[order]]
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args, get_origin
 
 import numpy as np
@@ -19,7 +20,7 @@ from readlab.parser.model.tagger import Tagger
 from readlab.parser.model.tokeniser import Tokeniser
 
 FORMAT = "readlab parser"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # What zipfile, json and numpy raise on bytes that they did not write.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -34,13 +35,17 @@ _DAMAGE = (
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """All that turns text into parses. `provenance` says what it was trained on, and how."""
+    """All that turns text into parses. `provenance` says what it was trained on, and how.
+
+    `sentence_hashes` lets `evaluate` notice sentences that it was trained on.
+    """
 
     provenance: dict[str, Any]
     tokeniser: Tokeniser
     lexicon: Lexicon
     tagger: Tagger
     parser: Parser
+    sentence_hashes: np.ndarray | None = None
 
     def __repr__(self) -> str:
         return "<Model with features {features!r}, from {sentences} sentences>".format(
@@ -105,10 +110,14 @@ def _plain(value: Any, name: str, arrays: dict[str, np.ndarray]) -> Any:
 
 
 def _restore(kind: Any, value: Any, archive: zipfile.ZipFile) -> Any:
+    if isinstance(kind, UnionType):
+        return None if value is None else _restore(get_args(kind)[0], value, archive)
     if kind is np.ndarray:
         return np.load(BytesIO(archive.read(value)), allow_pickle=False)
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{f.name: _restore(f.type, value[f.name], archive) for f in fields(kind)})
-    if get_origin(kind) is list:
+        # A field that an earlier format lacks keeps its default.
+        stored = [field for field in fields(kind) if field.name in value]
+        return kind(**{f.name: _restore(f.type, value[f.name], archive) for f in stored})
+    if get_origin(kind) is list and kind != list[str]:
         return [_restore(get_args(kind)[0], item, archive) for item in value]
     return value

@@ -92,14 +92,19 @@ def encode(
                 if name == "verbs_between"
                 else flagged(tokens["form"], is_punctuation)
             )
-            totals = np.concatenate([[0], np.cumsum(counted)])
-            values = totals[1:] - totals[bounds[sentence_numbers(bounds)]]
+            values = running_count(counted, bounds)
         elif name in AHEAD:
             values = _ahead(name, tokens, hashed(forms)[codes], lexicon, bounds)
         else:
             values = encode_text(annotation_column(tokens, name, bounds))
         matrix[:, index] = values
     return matrix
+
+
+def running_count(counted: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """For each token, how many of its sentence's tokens up to itself are `counted`."""
+    totals = np.concatenate([[0], np.cumsum(counted)])
+    return totals[1:] - totals[bounds[sentence_numbers(bounds)]]
 
 
 def _ahead(

@@ -28,7 +28,10 @@ class ColumnTagger:
 
 @dataclass(frozen=True)
 class Tagger:
-    """Classifiers in the order in which they run. `chunk_ids` names the column of chunk ids."""
+    """Classifiers in the order in which they run. `chunk_ids` names the column of chunk ids.
+
+    A generative model's tagger has no columns, and gives none.
+    """
 
     columns: list[ColumnTagger]
     chunk_ids: str
@@ -37,7 +40,8 @@ class Tagger:
     @property
     def supplies(self) -> list[str]:
         """The columns that `tag` gives."""
-        return ["lemma", *(self.chunk_ids if c.name == "chunk" else c.name for c in self.columns)]
+        names = [self.chunk_ids if c.name == "chunk" else c.name for c in self.columns]
+        return ["lemma", *names] if names else []
 
     def tag(
         self,
@@ -48,6 +52,8 @@ class Tagger:
     ) -> pd.DataFrame:
         """The annotation columns for the forms in `tokens`. Values in `given` are kept."""
         bounds = sentence_bounds(tokens)
+        if not self.columns:
+            return pd.DataFrame(index=tokens.index)
         targets = [column.name for column in self.columns]
         names = matrix_columns(targets, [column.templates for column in self.columns])
         matrix = encode(tokens, [None if n in targets else n for n in names], lexicon, bounds)

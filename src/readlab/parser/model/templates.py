@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from readlab.errors import ReadlabError, unknown
-from readlab.parser.model.columns import AHEAD, COLUMNS, COUNTS, hashed
+from readlab.parser.model.columns import AHEAD, COLUMNS, COUNTS, SPELLINGS, hashed
 from readlab.parser.model.compiled import features
 from readlab.parser.model.compiled.features import Program
 from readlab.parser.model.tokens import FEATS, MOST_TOKENS
@@ -33,6 +33,7 @@ _KINDS = {
     "waiting": features.WAITING,
     "rooted": features.ROOTED,
 }
+_TAGGED_KINDS = {features.COLUMN: features.TAGGED, features.BETWEEN: features.TAGGED_BETWEEN}
 _ATOM = re.compile(r"((?:\w+\()*)(b0|s[0-9])(\)*)([+-][0-9]{1,2})?\.(\S+)")
 
 
@@ -52,6 +53,10 @@ class Atom(NamedTuple):
         return self.kind in (features.COLUMN, features.BETWEEN)
 
     @property
+    def depends_on_tag(self) -> bool:
+        return self.reads_column and depends_on_tag(self.name)
+
+    @property
     def looks_ahead(self) -> bool:
         return self.name in AHEAD or (not self.links and self.offset > 0)
 
@@ -61,6 +66,11 @@ class Atom(NamedTuple):
             groups = {(): features.OF_WORD, (features.BELOW,): features.OF_PAIR}
             return groups.get(self.links, features.OF_STATE)
         return features.OF_STATE
+
+
+def depends_on_tag(column: str) -> bool:
+    """Whether a column needs more than the token's spelling."""
+    return column not in (*SPELLINGS, "usual_tags", "punctuation_between")
 
 
 def atoms_of(template: str) -> list[Atom]:
@@ -94,20 +104,41 @@ def columns_of(templates: Sequence[str]) -> list[str]:
 
 
 def compile_templates(
-    templates: Sequence[str], columns: Sequence[str], incremental: bool
+    templates: Sequence[str],
+    columns: Sequence[str],
+    incremental: bool,
+    analyses: np.ndarray | None = None,
 ) -> Program:
-    """The program for `templates`, on a token matrix with these columns."""
+    """The program for `templates`, on a token matrix with these columns.
+
+    Given `analyses`, a matrix with the same columns, what depends on a tag is read from there.
+    """
+
+    def group_of(atom: Atom) -> int:
+        # States with the same s0 and b0 may still differ in the tags of those words' neighbours.
+        varies = atom.depends_on_tag and (atom.offset or atom.kind == features.BETWEEN)
+        return features.OF_STATE if varies and analyses is not None else atom.group
+
+    groups: list[list[str]] = [[] for _ in range(features.GROUPS)]
+    for template in dict.fromkeys(templates):
+        groups[max(map(group_of, atoms_of(template)), default=0)].append(template)
+    return compile_groups(groups, columns, 0 if incremental else MOST_TOKENS, analyses)
+
+
+def compile_groups(
+    groups: Sequence[Sequence[str]],
+    columns: Sequence[str],
+    lookahead: int,
+    analyses: np.ndarray | None,
+) -> Program:
+    """The program for groups of templates, each of which can be read without the others."""
     addresses: dict[tuple[int, ...], int] = {(): 0}
-    links, atoms, groups = [(0, 0)], [(0, 0, 0, 0)], []
+    links, atoms, starts = [(0, 0)], [(0, 0, 0, 0)], []
     terms: list[list[int]] = []
-    ordered = []
-    parsed = {template: atoms_of(template) for template in templates}
-    for group in range(features.GROUPS):
-        groups.append((len(atoms), len(terms)))
+    for templates in groups:
+        starts.append((len(atoms), len(terms)))
         numbers: dict[Atom, int] = {}
-        for template, parts in parsed.items():
-            if max((atom.group for atom in parts), default=0) != group:
-                continue
+        for parts in map(atoms_of, templates):
             for atom in parts:
                 for depth in range(1, len(atom.links) + 1):
                     if (path := atom.links[:depth]) not in addresses:
@@ -116,10 +147,11 @@ def compile_templates(
                 if atom not in numbers:
                     numbers[atom] = len(atoms)
                     column = columns.index(atom.name) if atom.reads_column else 0
-                    atoms.append((addresses[atom.links], atom.offset, atom.kind, column))
+                    tagged = analyses is not None and atom.depends_on_tag
+                    kind = _TAGGED_KINDS[atom.kind] if tagged else atom.kind
+                    atoms.append((addresses[atom.links], atom.offset, kind, column))
             terms.append([numbers[atom] for atom in parts])
-            ordered.append(template)
-    groups.append((len(atoms), len(terms)))
+    starts.append((len(atoms), len(terms)))
     padded = np.zeros((len(terms), max(map(len, terms), default=0)), np.uint32)
     for row, numbered in zip(padded, terms, strict=True):
         row[: len(numbered)] = numbered
@@ -127,7 +159,8 @@ def compile_templates(
         np.array(links, np.uint32),
         np.array(atoms, np.int32),
         padded,
-        hashed(ordered) | 1,
-        np.array(groups, np.uint32),
-        0 if incremental else MOST_TOKENS,
+        hashed([template for templates in groups for template in templates]) | 1,
+        np.array(starts, np.uint32),
+        lookahead,
+        np.zeros((0, 0), np.int64) if analyses is None else analyses,
     )

@@ -1,7 +1,8 @@
 """MaxEnt weights as a model stores them, and their hash tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +37,20 @@ class SparseWeights:
     counts: np.ndarray
     classes: np.ndarray
     weights: np.ndarray
+
+    @classmethod
+    def empty(cls) -> Self:
+        """Weights that give every class the score 0."""
+        return cls(*(np.zeros(0, kind) for kind in ("i8", "i2", "i2", "f4")))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """One table of several whose keys all differ."""
+        keys, counts, classes, weights = (
+            np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)
+        )
+        order, entries = np.argsort(keys), np.argsort(np.repeat(keys, counts), kind="stable")
+        return cls(keys[order], counts[order], classes[entries], weights[entries])
 
     @cached_property
     def table(self) -> Sparse:

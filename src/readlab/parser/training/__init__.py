@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 from importlib.metadata import version
 from os import PathLike
@@ -11,16 +11,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.leakage import find_leaks
+from readlab.corpus.leakage import find_leaks, sentence_hashes
 from readlab.corpus.treebank import Paths, Treebank, as_treebank
 from readlab.parser.model import Model
-from readlab.parser.model.templates import columns_of
+from readlab.parser.model.decoding import Parser
+from readlab.parser.model.lexicon import Lexicon
+from readlab.parser.model.tagger import Tagger
 from readlab.parser.model.tokens import sentence_bounds, sentence_numbers, treebank_tokens
 from readlab.parser.training.feature_set import BUNDLED, FeatureSet, feature_files, load_feature_set
 from readlab.parser.training.learners import train_parser
 from readlab.parser.training.lexicon import build_lexicon
 from readlab.parser.training.tagger import train_tagger
 from readlab.parser.training.tokeniser import train_tokeniser
+from readlab.parser.training.words import count_words, fit_words
 
 __all__ = ["BUNDLED", "feature_files", "load_feature_set", "train"]
 
@@ -31,7 +34,7 @@ _FOLDS = 5
 
 def train(
     treebank: Treebank | Paths,
-    features: str | PathLike[str] = "incremental",
+    features: str | PathLike[str] = "generative",
     labelled: bool = False,
     *,
     stimuli: pd.DataFrame | Iterable[str] | None = None,
@@ -40,7 +43,8 @@ def train(
     """Train on a treebank, with a bundled feature set's name or the path of a YAML file.
 
     Sentences that equal or nearly equal one of the `stimuli` (a word table or sentences) are left
-    out. The same input gives the same model, on any number of `threads`.
+    out. The same input gives the same model, on any number of `threads`. Of a folder, only the
+    training files are read. A name such as `UD_French-Sequoia` fetches that treebank.
     """
     settings = load_feature_set(features)
     treebank = as_treebank(treebank, "train")
@@ -52,16 +56,18 @@ def train(
     visible = treebank.visible()
     gold, seen = treebank_tokens(treebank), treebank_tokens(visible)
     settings = settings.fitted_to(gold.columns.tolist(), labelled)
-    needed = columns_of(settings.templates + settings.label_templates + settings.lowering_templates)
-
-    log.info("Training the tagger on %d sentences.", len(treebank))
     lexicon = build_lexicon(seen, settings.verbs, settings.objects)
-    tagger = train_tagger(seen, lexicon, settings, needed, threads)
-    tables = [] if settings.annotation == "tagged" else [gold]
-    if settings.annotation != "gold":
-        tables.append(_jackknifed(seen, settings, needed, threads))
-    log.info("Training the parser.")
-    parser = train_parser(tables, lexicon, settings, labelled)
+    if settings.generative:
+        tagger = Tagger([], "", incremental=True)
+        parser = _train_generative(seen, lexicon, settings, labelled, threads)
+    else:
+        log.info("Training the tagger on %d sentences.", len(treebank))
+        tagger = train_tagger(seen, lexicon, settings, settings.columns, threads)
+        tables = [] if settings.annotation == "tagged" else [gold]
+        if settings.annotation != "gold":
+            tables.append(_jackknifed(seen, settings, settings.columns, threads))
+        log.info("Training the parser.")
+        parser, _ = train_parser(tables, lexicon, settings, labelled)
     provenance = {
         "readlab": version("readlab"),
         "features": Path(features).name,
@@ -70,9 +76,32 @@ def train(
         "sentences": len(treebank),
         "tokens": len(gold),
         "treebank_sha256": _fingerprint(treebank),
+        "sources": treebank.sources,
         "left_out": leaks,
     }
-    return Model(provenance, train_tokeniser(visible), lexicon, tagger, parser)
+    tokeniser = train_tokeniser(visible)
+    if tokeniser.warning:
+        log.warning("%s", tokeniser.warning)
+    return Model(provenance, tokeniser, lexicon, tagger, parser, sentence_hashes(treebank))
+
+
+def _train_generative(
+    tokens: pd.DataFrame,
+    lexicon: Lexicon,
+    settings: FeatureSet,
+    labelled: bool,
+    threads: int | None,
+) -> Parser:
+    """It learns from the gold tags, with the other columns as the vocabulary gives them."""
+    words, found = count_words(tokens, settings, settings.columns)
+    tokens = tokens[["sentence_id", "form", "gold_head", "gold_label"]]
+    tokens = tokens.join(words.vocabulary.annotation(found))
+    parser, examples = train_parser([tokens], lexicon, settings, labelled, words)
+    log.info("Training the model of the next word.")
+    capitals = words.vocabulary.look_up(tokens["form"])[:, 2]
+    return replace(
+        parser, words=fit_words(words, parser.columns, examples, found, capitals, threads)
+    )
 
 
 def _jackknifed(

@@ -11,14 +11,16 @@ import yaml
 
 from readlab.errors import ReadlabError, unknown
 from readlab.io.files import read_text
-from readlab.parser.model.templates import atoms_of
+from readlab.parser.model.templates import atoms_of, columns_of
 from readlab.parser.model.tokens import CHUNK_IDS, FEATS
 
 log = logging.getLogger(__name__)
 
 FOLDER = Path(__file__).parent / "feature_sets"
-BUNDLED = ("paper", "simple", "best", "incremental", "gnp", "transitivity")
-_CHOICES = {"learner": ("derivations", "beam"), "annotation": ("gold", "tagged", "both")}
+BUNDLED = ("generative", "paper", "simple", "best", "incremental", "gnp", "transitivity")
+_CHOICES = {"learner": ("derivations", "oracle", "beam"), "annotation": ("gold", "tagged", "both")}
+_CASE_TEMPLATES = ["b0-1.shape", "b0-1.shape b0-2.shape"]
+_PREDICTING = ("next_tag_templates", "next_group_templates", "next_word_templates")
 _ALL_FEATS = FEATS + "*"
 
 
@@ -31,6 +33,10 @@ class FeatureSet:
     lowering_templates: list[str]
     tag_templates: list[str]
     attribute_templates: list[str]
+    next_tag_templates: list[str]
+    next_group_templates: list[str]
+    next_word_templates: list[str]
+    morphology: list[str]
     feats_left_out: list[str]
     verbs: list[str]
     objects: list[str]
@@ -43,6 +49,18 @@ class FeatureSet:
     epochs: int
     rate: float
     dropout: float
+
+    @property
+    def word_templates(self) -> list[list[str]]:
+        """The templates of each step by which a generative parser predicts a word."""
+        steps = [self.next_tag_templates, self.next_group_templates, self.next_word_templates]
+        return [*steps, _CASE_TEMPLATES] if self.generative else []
+
+    @property
+    def columns(self) -> list[str]:
+        """The token columns that the parser reads."""
+        own = [self.templates, self.label_templates, self.lowering_templates, *self.word_templates]
+        return columns_of([template for templates in own for template in templates])
 
     def fitted_to(self, columns: Collection[str], labelled: bool) -> "FeatureSet":
         """With `feats.*` spelled out, and without templates on what the treebank lacks."""
@@ -57,6 +75,8 @@ class FeatureSet:
             parts = []
             for text, atom in zip(template.split(), atoms_of(template), strict=False):
                 name = known.get(atom.name.casefold(), atom.name)
+                if self.generative and name in ("chunk", *CHUNK_IDS):
+                    return None  # A word and its tag do not tell its chunk.
                 if (name.startswith(FEATS) and name not in columns) or (
                     name == "chunk" and not any(ids in columns for ids in CHUNK_IDS)
                 ):
@@ -67,10 +87,12 @@ class FeatureSet:
                 parts.append(text.removesuffix(atom.name) + name)
             return " ".join(parts) or template
 
-        for key in ("templates", "label_templates", "lowering_templates"):
+        for key in ("templates", "label_templates", "lowering_templates", *_PREDICTING):
             spelled = [
                 template.replace(_ALL_FEATS, name)
-                for template in getattr(self, key)
+                for template in (
+                    getattr(self, key) if self.generative or key not in _PREDICTING else []
+                )
                 for name in (wanted if _ALL_FEATS in template else [""])
             ]
             changes[key] = list(dict.fromkeys(filter(None, map(fit, ["bias", *spelled]))))
@@ -78,6 +100,9 @@ class FeatureSet:
             log.info(
                 "Skipping templates on what the treebank lacks: %s.", ", ".join(sorted(lacking))
             )
+        attributes = (known.get((FEATS + name).casefold()) for name in self.morphology)
+        changes["morphology"] = list(dict.fromkeys(filter(None, attributes)))
+        changes["next_word_templates"].remove("bias")  # The priors are the words' frequencies.
         changes["label_templates"] *= labelled
         changes["lowering_templates"] *= self.nonprojective
         return replace(self, **changes)
@@ -163,6 +188,11 @@ def _check(features: FeatureSet) -> None:
         if field.name.endswith("templates"):
             for template in getattr(features, field.name):
                 atoms_of(template.replace(".self", ".pos"))
+    if features.generative and (not features.incremental or features.learner == "beam"):
+        raise ReadlabError(
+            "A generative set needs `incremental: true`, and a `learner` other than beam. "
+            "Begin with `extends: generative`."
+        )
     if features.incremental:
         if features.annotation != "tagged":
             raise ReadlabError("An incremental set needs `annotation: tagged`: gold looks ahead.")

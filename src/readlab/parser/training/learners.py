@@ -3,26 +3,22 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from readlab.parser.model.columns import encode
 from readlab.parser.model.compiled.features import Program, scratch_for
-from readlab.parser.model.compiled.learning import derive, learn_sentences
+from readlab.parser.model.compiled.learning import derive, learn_derivations, learn_sentences
 from readlab.parser.model.compiled.lowering import lower_sentences
 from readlab.parser.model.compiled.scoring import OUTPUTS, new_search
-from readlab.parser.model.compiled.states import NO_LABEL
 from readlab.parser.model.compiled.weights import Dense, place
 from readlab.parser.model.decoding import Parser
 from readlab.parser.model.lexicon import Lexicon
-from readlab.parser.model.tokens import sentence_bounds
 from readlab.parser.model.weights import DenseWeights, SparseWeights
+from readlab.parser.model.words import WordModel
+from readlab.parser.training.examples import Examples, as_examples
 from readlab.parser.training.feature_set import FeatureSet
 from readlab.parser.training.maxent import fit_classes, fit_transitions
-from readlab.parser.training.trees import projective
 
 log = logging.getLogger(__name__)
 
@@ -33,51 +29,42 @@ _SMALLEST_IN_TRAINING = 0.01
 _SMALLEST_STORED = 0.08
 
 
-class _Examples(NamedTuple):
-    matrix: np.ndarray
-    bounds: np.ndarray
-    heads: np.ndarray  # made projective
-    labels: np.ndarray
-    gold_heads: np.ndarray
-
-
 def train_parser(
-    tables: list[pd.DataFrame], lexicon: Lexicon, features: FeatureSet, labelled: bool
-) -> Parser:
-    """Fit a parser to one or more annotations of a treebank."""
-    names = pd.concat([table["gold_label"] for table in tables])
-    codes, labels = pd.factorize(names, sort=True)
+    tables: list[pd.DataFrame],
+    lexicon: Lexicon,
+    features: FeatureSet,
+    labelled: bool,
+    words: WordModel | None = None,
+) -> tuple[Parser, Examples]:
+    """Fit a parser to one or more annotations of a treebank. Also give what it learned from."""
+    labels = sorted({label for table in tables for label in table["gold_label"].unique()})
     parser = Parser(
         features.templates,
         _GrowingTable(OUTPUTS).weights(),
-        labels.tolist() if labelled else [],
+        labels if labelled else [],
         features.label_templates,
-        SparseWeights(*(np.zeros(0, kind) for kind in ("i8", "i2", "i2", "f4"))),
+        SparseWeights.empty(),
         features.lowering_templates,
         _GrowingTable(1).weights(),
         features.incremental,
+        words,
     )
-    each = [sentence_bounds(table) for table in tables]
-    matrices = [encode(t, parser.columns, lexicon, b) for t, b in zip(tables, each, strict=True)]
-    bounds = np.cumsum(np.concatenate([[0], *map(np.diff, each)]))
-    gold = np.concatenate([table["gold_head"].to_numpy(np.int64) for table in tables])
-    heads = np.concatenate([projective(gold[a:b].tolist()) for a, b in pairwise(bounds)])
-    codes = codes if labelled else np.full(len(codes), NO_LABEL)
-    examples = _Examples(np.concatenate(matrices), bounds, heads, codes, gold)
-
+    examples = as_examples(tables, parser, lexicon)
     if labelled:
         decisions = _decisions(parser.scorer.label_program, examples, of_labels=True)
         parser = replace(parser, label_weights=fit_classes(*decisions, epochs=4))
     if parser.lowering_templates:
         parser = replace(parser, lowering_weights=_learn_lowering(parser, examples))
-    if features.learner == "beam":
-        return replace(parser, weights=_learn_from_beam(parser, examples, features))
-    decisions = _decisions(parser.scorer.program, examples, of_labels=False)
-    return replace(parser, weights=fit_transitions(*decisions, features.inverse_penalty))
+    if features.learner == "derivations":
+        decisions = _decisions(parser.scorer.program, examples, of_labels=False)
+        weights = fit_transitions(*decisions, features.inverse_penalty)
+    else:
+        weights = _learn_online(parser, examples, features)
+    return replace(parser, weights=weights), examples
 
 
 def _decisions(
-    program: Program, examples: _Examples, of_labels: bool
+    program: Program, examples: Examples, of_labels: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The features and the answer at each step of the gold derivations."""
     most = len(examples.heads) * (1 if of_labels else 2)
@@ -120,25 +107,26 @@ def _batches(bounds: np.ndarray, random: np.random.Generator) -> Iterator[np.nda
         yield spans[start : start + _BATCH]
 
 
-def _learn_from_beam(parser: Parser, examples: _Examples, features: FeatureSet) -> DenseWeights:
+def _learn_online(parser: Parser, examples: Examples, features: FeatureSet) -> DenseWeights:
     matrix, bounds, heads, labels, _ = examples
     table, random = _GrowingTable(OUTPUTS), np.random.default_rng(0)
     salts = parser.scorer.program.salts
     program = parser.scorer.program._replace(salts=salts.copy())
-    search = new_search(parser.scorer, _TRAINING_BEAM, np.diff(bounds).max())
+    search = new_search(parser.scorer, _TRAINING_BEAM)
+    learn = learn_sentences if features.learner == "beam" else learn_derivations
     for epoch in range(features.epochs):
         log.info("Training the parser: pass %d of %d.", epoch + 1, features.epochs)
         for spans in _batches(bounds, random):
             table.make_room(int(np.diff(spans).sum()) * len(salts) // 4)
             scorer = parser.scorer._replace(program=program, weights=table.dense)
             active = salts * (random.random((len(spans), len(salts))) >= features.dropout)
-            learn_sentences(
+            learn(
                 scorer, search, table.squares, matrix, spans, heads, labels, active, features.rate
             )
     return table.weights(scale=1 - features.dropout)
 
 
-def _learn_lowering(parser: Parser, examples: _Examples) -> DenseWeights:
+def _learn_lowering(parser: Parser, examples: Examples) -> DenseWeights:
     matrix, bounds, heads, _, gold = examples
     table, random = _GrowingTable(1), np.random.default_rng(0)
     program = parser.lowering_program

@@ -50,10 +50,16 @@ def fit_classes(
     epochs: int,
     inverse_penalty: float = 3.0,
     rate: float = 0.3,
+    slowing: float = 1.0,
+    priors: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> SparseWeights:
     """L2 logistic regression by AdaGrad, with a weight for each feature and class seen together.
 
     That keeps the tagger's and the labels' models small where a full matrix would take gigabytes.
+    The rate is multiplied by `slowing` after each pass.
+
+    `priors` are log probabilities to start from, and for each example the first place and the
+    number of those of its classes. A feature must then always come with the same number of classes.
     """
     features, distinct = _number(keys)
     class_count = int(answers.max(initial=0)) + 1
@@ -63,12 +69,26 @@ def fit_classes(
     penalties = (1 / (inverse_penalty * np.bincount(features.ravel()))).astype(np.float32)
     parameters = np.zeros((len(pairs), 2), np.float32)
     random = np.random.default_rng(0)
+    log_priors, spans = priors or (np.zeros(class_count), np.tile([0, class_count], (len(keys), 1)))
+    start = log_priors.astype(np.float32), np.ascontiguousarray(spans, np.int32)
     for _ in range(epochs):
         order = random.permutation(len(answers))
-        sparse_epoch(
-            features, answers, order, starts, classes, parameters, penalties, rate, class_count
-        )
+        sparse_epoch(features, answers, order, starts, classes, parameters, penalties, rate, *start)
+        rate *= slowing
     kept = np.flatnonzero(np.abs(parameters[:, 0]) >= _SMALLEST_WEIGHT)
     kept = kept[np.argsort(distinct[owners[kept]], kind="stable")]
     kept_keys, counts = np.unique(distinct[owners[kept]], return_counts=True)
     return SparseWeights(kept_keys, counts.astype(np.int16), classes[kept], parameters[kept, 0])
+
+
+def fit_facts(examples: list[list[str]], answers: list[bool]) -> dict[str, float]:
+    """scikit-learn's logistic regression on named facts: the log odds of yes that each adds."""
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    # An empty example of each answer changes no weight, and allows answers that are all alike.
+    vectoriser = DictVectorizer()
+    design = vectoriser.fit_transform([dict.fromkeys(facts, 1) for facts in [*examples, [], []]])
+    regression = LogisticRegression(fit_intercept=False, max_iter=500)
+    weights = regression.fit(design, [*answers, True, False]).coef_[0].round(2).tolist()
+    return {name: w for name, w in zip(vectoriser.feature_names_, weights, strict=True) if w}

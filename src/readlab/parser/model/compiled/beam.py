@@ -28,7 +28,10 @@ from readlab.parser.model.compiled.weights import (
     log_normalise,
 )
 
-SURPRISAL, ENTROPY, RETRIEVAL, PARSE_TIME = range(4)
+# Only a generative parser has the last two: the lexical part of a token's surprisal and, on a
+# sentence's last token, the surprisal of the sentence's end.
+SURPRISAL, ENTROPY, RETRIEVAL, PARSE_TIME, LEXICAL, ENDING = range(6)
+MEASURES = 6
 MAXIMUM, MEAN, BEST = range(3)
 _ROUNDING_ERROR = 1e-14
 
@@ -64,6 +67,71 @@ def _expand(
 
 
 @inner
+def _make_move(
+    nodes: np.ndarray, free: int, moves: np.ndarray, row: int, gold: np.ndarray, timing: Timing
+) -> int:
+    """The state after a move, in two nodes from `free` on. Lost arcs count if there is `gold`."""
+    move = moves[row]
+    state = apply(nodes, free, move.state, move.transition, move.label)
+    nodes[state].weight = move.weight
+    spend_time(nodes, move.state, state, move.transition, timing)
+    if len(gold):
+        nodes[state].errors += lost_arcs(nodes, move.state, move.transition, gold)
+    return state
+
+
+@inner
+def explore(
+    scorer: Scorer,
+    search: Search,
+    nodes: np.ndarray,
+    used: int,
+    size: int,
+    finished: int,
+    words: np.ndarray,
+    gold: np.ndarray,
+    timing: Timing,
+) -> tuple[int, int]:
+    """Add the best ways to finish the word from the beam's scored states to `search.finished`.
+
+    That heap has `finished` moves so far, and `nodes` must have `room_needed`. Return the nodes
+    used and the heap's new count. Each round of the loop pops one more word off the stack.
+    """
+    count, popped = size, False
+    while count:
+        unfinished = 0
+        for row in range(count):
+            if popped:
+                weight = search.level[row].weight
+                if weight <= floor(search.finished, finished):
+                    continue
+                state = _make_move(nodes, used, search.level, row, gold, timing)
+                used += 2
+                score_state(scorer, search, nodes, state, words, 0)
+            else:
+                state, weight = search.beam[row], search.weights[row]
+                nodes[state].elapsed = nodes[state].latency = 0
+            scores = search.scores[0 if popped else row]
+            finished, unfinished = _expand(
+                scorer, search, nodes, state, words, weight, scores, finished, unfinished
+            )
+        for row in range(unfinished):
+            search.level[row] = search.unfinished[row]
+        count, popped = unfinished, True
+    return used, finished
+
+
+@inner
+def keep_finished(
+    search: Search, nodes: np.ndarray, used: int, size: int, gold: np.ndarray, timing: Timing
+) -> int:
+    """Make the `size` finished moves the new beam, and return the nodes used."""
+    for row in range(size):
+        search.beam[row] = _make_move(nodes, used + 2 * row, search.finished, row, gold, timing)
+    return used + 2 * size
+
+
+@inner
 def advance(
     scorer: Scorer,
     search: Search,
@@ -75,45 +143,11 @@ def advance(
     fan: int,
     timing: Timing,
 ) -> tuple[int, int]:
-    """After `revise`, take the beam past one word. Return the nodes used and the beam's size.
-
-    `nodes` must have `room_needed`. Lost arcs are counted unless `gold` is empty.
-    """
-    # A round for each depth of the stack, and a last one (depth -1) that builds the survivors.
-    finished = unfinished = depth = 0
-    count = size
-    while count:
-        closing = depth < 0
-        moves = search.finished if closing else search.level
-        for row in range(count):
-            if depth == 0:
-                state, weight = search.beam[row], search.weights[row]
-                nodes[state].elapsed = nodes[state].latency = 0
-            else:
-                move, weight = moves[row], moves[row].weight
-                if not closing and weight <= floor(search.finished, finished):
-                    continue
-                state = apply(nodes, used, move.state, move.transition, move.label)
-                used += 2
-                nodes[state].weight = weight
-                spend_time(nodes, move.state, state, move.transition, fan, timing)
-                if len(gold):
-                    nodes[state].errors += lost_arcs(nodes, move.state, move.transition, gold)
-                if closing:
-                    search.beam[row] = state
-                    continue
-                score_state(scorer, search, nodes, state, words, 0)
-            scores = search.scores[0 if depth else row]
-            finished, unfinished = _expand(
-                scorer, search, nodes, state, words, weight, scores, finished, unfinished
-            )
-        for row in range(unfinished):
-            search.level[row] = search.unfinished[row]
-        if closing:
-            break
-        depth, count = (depth + 1, unfinished) if unfinished else (-1, finished)
-        unfinished = 0
-    return used, finished
+    """After `revise`, take the beam past one word. Return the nodes used and the beam's size."""
+    for state in search.beam[:size]:
+        nodes[state].fan = fan
+    used, size = explore(scorer, search, nodes, used, size, np.int64(0), words, gold, timing)
+    return keep_finished(search, nodes, used, size, gold, timing), size
 
 
 @inner
@@ -136,7 +170,8 @@ def begin(search: Search, nodes: np.ndarray) -> tuple[int, int]:
 
 
 @inner
-def _measure(search: Search, nodes: np.ndarray, size: int, over: int, out: np.ndarray) -> None:
+def measure(search: Search, nodes: np.ndarray, size: int, over: int, out: np.ndarray) -> None:
+    """Write the beam's measures to `out`, and its states' log shares to `search.weights`."""
     shares = search.weights[:size]
     for row in range(size):
         shares[row] = nodes[search.beam[row]].weight
@@ -168,7 +203,7 @@ def parse_sentences(
     labels: np.ndarray,
 ) -> None:
     """Fill in each token's `measures` (zeros until now; nats and ms), head and label."""
-    nodes, todo = np.zeros(2048, NODE), np.zeros(len(search.known), np.int64)
+    nodes, todo = np.zeros(2048, NODE), np.zeros(np.diff(bounds).max(), np.int64)
     for sentence in range(len(bounds) - 1):
         first, last = bounds[sentence], bounds[sentence + 1]
         words = tokens[first:last]
@@ -181,7 +216,7 @@ def parse_sentences(
             used, size = advance(
                 scorer, search, nodes, used, size, words, heads[:0], fans[token], timing
             )
-            _measure(search, nodes, size, over, measures[token])
+            measure(search, nodes, size, over, measures[token])
             revise(scorer, search, nodes, size, words)
         best = search.beam[largest(search.weights[:size])]
         read_tree(nodes, best, heads[first:last], labels[first:last], todo)

@@ -9,6 +9,8 @@ from readlab.parser.model.compiled.states import NOTHING, ROOT
 
 BELOW, HEAD, LDEP, RDEP, SIBLING, OPEN = range(6)
 COLUMN, BETWEEN, LABEL, LEFTS, RIGHTS, DISTANCE, ATTACHED, WAITING, ROOTED = range(9)
+# In a generative parser, what depends on a tag is read from the state, and not from the tokens.
+TAGGED, TAGGED_BETWEEN = range(9, 11)
 # Templates are grouped by what they read, so that states can share their scores.
 OF_WORD, OF_PAIR, OF_STATE = constants(0, 3)
 GROUPS = 3
@@ -27,7 +29,8 @@ class Program(NamedTuple):
     terms: np.ndarray  # for each template: its atoms
     salts: np.ndarray  # for each template: its own hash, or 0 to switch it off
     groups: np.ndarray  # for each group and the end: its first atom and first template
-    lookahead: int  # how many words after b0 can be seen
+    lookahead: int  # how many words after b0 can be seen; -1 hides b0 too
+    analyses: np.ndarray  # in a generative parser, the columns of each entry of the vocabulary
 
 
 class Scratch(NamedTuple):
@@ -98,13 +101,23 @@ def read_atoms(
             value = _NO_WORD
         elif kind == COLUMN and 0 < word <= in_sight:
             value = words[word - 1, column]
-        elif kind == COLUMN:
+        elif kind == TAGGED and 0 < word <= in_sight:
+            node = nodes[found[0]] if word > node.word else node
+            while node.word > word:
+                node = nodes[node.previous]
+            value = program.analyses[node.analysis, column]
+        elif kind == COLUMN or kind == TAGGED:  # noqa: SIM109
             value = _OUT_OF_SIGHT if word > 0 else _ROOT_WORD if word == 0 else _NO_WORD
         elif kind == BETWEEN:
             low, high = min(word, current), max(word, current)
             value = 0
             if high - low > 1:
                 value = min(words[high - 2, column] - (words[low - 1, column] if low else 0), 3)
+        elif kind == TAGGED_BETWEEN:
+            value, node = 0, nodes[nodes[found[0]].previous]
+            while node.word > word and value < 3:
+                value += program.analyses[node.analysis, column]
+                node = nodes[node.previous]
         elif kind == DISTANCE:
             value = 100 + _bucket(current - word)
         elif kind == LABEL:
@@ -139,6 +152,6 @@ def all_keys(
 ) -> None:
     """Write the keys of every template to `scratch.keys`."""
     follow_links(program, nodes, state, scratch.found)
-    for group in range(GROUPS):
+    for group in range(np.int64(len(program.groups) - 1)):
         read_atoms(program, group, nodes, words, scratch)
         join_atoms(program, group, scratch)

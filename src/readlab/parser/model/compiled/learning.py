@@ -126,8 +126,8 @@ def _learn_transitions(
     labels: np.ndarray,
     slopes: np.ndarray,
     rate: float,
-) -> None:
-    """Follow the oracle from `state` to the end of the word, and learn each of its choices."""
+) -> int:
+    """Learn each of the oracle's choices from `state` to the word's end. Return the last state."""
     keys, transition = search.scratch.keys, REDUCE
     while transition >= LEFT_ARC:
         all_keys(scorer.program, nodes, state, words, search.scratch)
@@ -143,6 +143,60 @@ def _learn_transitions(
             learn_dense(scorer.weights, squares, keys, slopes, rate)
         state = apply(nodes, free, state, transition, _gold_label(nodes, state, transition, labels))
         free += 2
+    return state
+
+
+@entry
+def learn_derivations(
+    scorer: Scorer,
+    search: Search,
+    squares: np.ndarray,
+    tokens: np.ndarray,
+    spans: np.ndarray,
+    heads: np.ndarray,
+    labels: np.ndarray,
+    salts: np.ndarray,
+    rate: float,
+) -> None:
+    """Learn from the gold derivations of the sentences at `spans`, each with its `salts`."""
+    slopes = np.zeros(OUTPUTS)
+    for sentence in range(len(spans)):
+        for template in range(salts.shape[1]):
+            scorer.program.salts[template] = salts[sentence, template]
+        first, last = spans[sentence, 0], spans[sentence, 1]
+        words, gold, names = tokens[first:last], heads[first:last], labels[first:last]
+        nodes, state = np.zeros(4 * len(words) + 4, NODE), FIRST_STATE
+        start(nodes)
+        while nodes[state].word <= len(words):
+            state = _learn_transitions(
+                scorer, search, squares, nodes, state + 1, state, words, gold, names, slopes, rate
+            )
+
+
+@entry
+def derive_predictions(
+    program: Program,
+    scratch: Scratch,
+    tokens: np.ndarray,
+    bounds: np.ndarray,
+    heads: np.ndarray,
+    labels: np.ndarray,
+    keys: np.ndarray,
+) -> None:
+    """Write the gold state's features before each token, and before each sentence's end."""
+    for sentence in range(len(bounds) - 1):
+        first, last = bounds[sentence], bounds[sentence + 1]
+        words = tokens[first:last]
+        nodes, state = np.zeros(4 * len(words) + 4, NODE), FIRST_STATE
+        start(nodes)
+        for word in range(1, len(words) + 2):
+            while nodes[state].word < word:
+                transition = oracle(nodes, state, heads[first:last])
+                label = _gold_label(nodes, state, transition, labels[first:last])
+                state = apply(nodes, state + 1, state, transition, label)
+            all_keys(program, nodes, state, words, scratch)
+            for template, key in enumerate(scratch.keys):
+                keys[first + sentence + word - 1, template] = key
 
 
 @entry

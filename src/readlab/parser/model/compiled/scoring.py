@@ -40,7 +40,7 @@ REVISION = TRANSITIONS
 OUTPUTS = TRANSITIONS + 1
 # Labels multiply the unfinished states. Without them there are never more than k at one depth.
 UNFINISHED_PER_K = 10
-_REMEMBERED = 64
+_REMEMBERED = 256
 
 
 class Scorer(NamedTuple):
@@ -62,15 +62,15 @@ class Search(NamedTuple):
     finished: np.ndarray  # heap of moves that finish the word
     unfinished: np.ndarray  # heap of moves that pop the stack
     level: np.ndarray  # the unfinished moves of one depth
-    known: np.ndarray  # outputs that other states may share
+    known: np.ndarray  # for each group of templates, sums that other states may share
     known_for: np.ndarray  # what each of those rows is for
     label_scores: np.ndarray
     scratch: Scratch
     label_scratch: Scratch
 
 
-def new_search(scorer: Scorer, k: int, longest: int) -> Search:
-    """Working memory for sentences of up to `longest` words."""
+def new_search(scorer: Scorer, k: int) -> Search:
+    """Working memory for a beam of `k` states."""
     unfinished = k * UNFINISHED_PER_K if scorer.label_count else k
     return Search(
         np.zeros(k, np.int64),
@@ -79,8 +79,8 @@ def new_search(scorer: Scorer, k: int, longest: int) -> Search:
         np.zeros(k, MOVE),
         np.zeros(unfinished, MOVE),
         np.zeros(unfinished, MOVE),
-        np.zeros((longest + 2 + _REMEMBERED, OUTPUTS)),
-        np.zeros(longest + 2 + _REMEMBERED, np.int64),
+        np.zeros((GROUPS * _REMEMBERED, OUTPUTS)),
+        np.zeros(GROUPS * _REMEMBERED, np.int64),
         np.zeros(max(scorer.label_count, 1)),
         scratch_for(scorer.program),
         scratch_for(scorer.label_program),
@@ -100,6 +100,11 @@ def renormalise(scores: np.ndarray, pop: int) -> None:
 
 
 @inner
+def _known_row(group: int, look: int) -> int:
+    return group * _REMEMBERED + (look >> 40) % _REMEMBERED
+
+
+@inner
 def score_state(
     scorer: Scorer, search: Search, nodes: np.ndarray, state: int, words: np.ndarray, row: int
 ) -> None:
@@ -108,19 +113,21 @@ def score_state(
     word, top = nodes[state].word, nodes[nodes[state].below].word
     pop = pop_transition(nodes, state)
     follow_links(program, nodes, state, scratch.found)
-    # Rows of `known`: one for each s0 with this b0, then b0 alone, then whole states by hash.
-    of_word = len(search.known) - _REMEMBERED - 1
-    look = mix(mix(read_atoms(program, OF_STATE, nodes, words, scratch), top), 4 * word + pop) | 1
-    of_state = of_word + 1 + (look >> 40) % _REMEMBERED
-    if search.known_for[of_state] != look:
+    # What each group's sum depends on: b0; b0 and s0; and all that the templates read.
+    of_word = mix(mix(0, word), nodes[state].analysis)
+    of_pair = mix(mix(of_word, top), nodes[nodes[state].below].analysis)
+    whole = mix(mix(of_pair, read_atoms(program, OF_STATE, nodes, words, scratch)), pop)
+    of_state = _known_row(OF_STATE, whole)
+    if search.known_for[of_state] != whole | 1:
+        own = 0
         for group in range(GROUPS):
-            own = of_word if group == OF_WORD else top if group == OF_PAIR else of_state
+            look = of_word if group == OF_WORD else of_pair if group == OF_PAIR else whole
+            inherited, own = search.known[own], _known_row(group, look)
+            if search.known_for[own] == look | 1:
+                continue
             if group != OF_STATE:
-                if search.known_for[own] == word:
-                    continue
                 read_atoms(program, group, nodes, words, scratch)
-            search.known_for[own] = look if group == OF_STATE else word
-            inherited = search.known[of_word if group == OF_PAIR else top]
+            search.known_for[own] = look | 1
             for output in range(OUTPUTS):
                 search.known[own, output] = 0 if group == OF_WORD else inherited[output]
             join_atoms(program, group, scratch)

@@ -32,6 +32,9 @@ NODE = np.dtype(
         ("waiting", np.int32),  # words below it that have no head
         ("rooted", np.int32),  # 1 if the sentence's root is below it
         ("errors", np.int32),  # gold arcs lost, in training
+        ("previous", np.uint32),  # the word before it, as that was pushed
+        ("analysis", np.int32),  # in a generative parser, its entry in the vocabulary
+        ("fan", np.int32),  # words up to this one that have its tag
         ("weight", np.float64),  # log probability, relative to the last word's beam
         ("clock", np.float64),  # ms since the sentence began; on the stack, when it was pushed
         ("elapsed", np.float64),  # ms spent on the current word
@@ -93,7 +96,7 @@ def apply(nodes: np.ndarray, free: int, state: int, transition: int, label: int)
     else:
         nodes[free] = old
         new.word, new.below, new.ldep, new.lefts = old.word + 1, free, NOTHING, 0
-        new.depth += 1
+        new.depth, new.previous = old.depth + 1, free
         if transition == RIGHT_ARC:
             made.attached, made.label, made.sibling = 1, label, top.rdep
             new.rooted |= top.word == 0
@@ -103,16 +106,14 @@ def apply(nodes: np.ndarray, free: int, state: int, transition: int, label: int)
 
 
 @inner
-def spend_time(
-    nodes: np.ndarray, state: int, new: int, transition: int, fan: int, timing: Timing
-) -> None:
+def spend_time(nodes: np.ndarray, state: int, new: int, transition: int, timing: Timing) -> None:
     """Advance the clock of the state `new`, which `transition` has just made from `state`."""
     step = timing.production + timing.reading
     time, latency = (timing.production if transition == REDUCE else step), 0.0
     if transition == LEFT_ARC or transition == RIGHT_ARC:  # noqa: SIM109
         age = nodes[state].clock - nodes[nodes[state].below].clock + step
         decayed = math.sqrt(age) if timing.decay == 0.5 else age**timing.decay
-        latency = timing.scale * decayed * fan
+        latency = timing.scale * decayed * nodes[state].fan
         time += timing.production + latency
     nodes[new].clock += time
     nodes[new].elapsed += time
@@ -192,7 +193,7 @@ def compact(nodes: np.ndarray, used: int, beam: np.ndarray, spare: int) -> tuple
         if moved[index] or index <= ROOT:
             node = nodes[index]
             moved[index] = moved[node.below] = moved[node.sibling] = 1
-            moved[node.ldep] = moved[node.rdep] = 1
+            moved[node.ldep] = moved[node.rdep] = moved[node.previous] = 1
             count += 1
     kept, count = np.empty(2 * count + spare, NODE), 0
     for index in range(used):
@@ -201,6 +202,7 @@ def compact(nodes: np.ndarray, used: int, beam: np.ndarray, spare: int) -> tuple
             node = kept[count]
             node.below, node.sibling = moved[node.below], moved[node.sibling]
             node.ldep, node.rdep = moved[node.ldep], moved[node.rdep]
+            node.previous = moved[node.previous]
             count += 1
     for place, state in enumerate(beam):
         beam[place] = moved[state]

@@ -166,17 +166,21 @@ def sparse_epoch(
     parameters: np.ndarray,
     penalties: np.ndarray,
     rate: float,
-    class_count: int,
+    priors: np.ndarray,
+    spans: np.ndarray,
 ) -> None:
     """One AdaGrad pass of multinomial logistic regression over the examples in `order`.
 
     `parameters` has each entry's weight and sum of squared slopes. `penalties` has each
-    feature's share of the L2 penalty for one occurrence.
+    feature's share of the L2 penalty for one occurrence. An example's scores start from the
+    log `priors` of its classes, and its row of `spans` has their first place and their number.
     """
-    shares = np.zeros(class_count, np.float32)
+    room = np.zeros(len(priors), np.float32)
     for example in order:
+        first, class_count = spans[example, 0], spans[example, 1]
+        shares = room[:class_count]
         for index in range(class_count):
-            shares[index] = 0
+            shares[index] = priors[first + index]
         for feature in features[example]:
             for index in range(starts[feature], starts[feature + 1]):
                 shares[classes[index]] += parameters[index, 0]

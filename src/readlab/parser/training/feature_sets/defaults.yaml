@@ -10,11 +10,12 @@ generative: false
 # The tags that the parser trains on: the treebank's (gold), the tagger's (tagged) or both.
 annotation: tagged
 # derivations: scikit-learn's logistic regression on the gold derivations.
+# oracle: AdaGrad on the gold derivations, which is quicker with many templates.
 # beam: learn from the beam's own states, and reweigh them at each new word.
 learner: derivations
 # For derivations: scikit-learn's C.
 inverse_penalty: 0.5
-# For beam: passes, AdaGrad's rate, and the share of templates hidden in each sentence.
+# For oracle and beam: passes, AdaGrad's rate, and the share of templates hidden in each sentence.
 epochs: 4
 rate: 0.05
 dropout: 0.2
@@ -26,6 +27,13 @@ feats_left_out: []
 # Tags of main verbs (fine or coarse) and labels of objects, in Paninian and UD treebanks.
 verbs: [VM, VERB]
 objects: [k2, obj, dobj, ccomp]
+
+# In a generative set: the features of the next word's tag, of its group within that tag, and of the
+# word within its group. A frequent word is a group, and the others are grouped by `morphology`.
+next_tag_templates: []
+next_group_templates: []
+next_word_templates: []
+morphology: []
 
 # The tagger's features for `pos`. In an incremental set, those that look ahead are dropped.
 tag_templates:
