@@ -107,3 +107,21 @@ def test_a_column_of_the_words_own_is_kept_and_lagged_however_it_is_spelled():
 def test_lagged_truth_values_can_choose_rows():
     words = readlab.spillover(as_words(["a b c"]).assign(noun=[True, False, True]), "noun")
     assert select(words, ["noun_prev1 == true"])[0]["word"].tolist() == ["b"]
+
+
+def test_typography_does_not_change_a_frequency():
+    texts = ["L'eau qu'il n'est d'ici. peut-être", "L’eau quʼil n’est d’i\u00adci. peut‑e\u0302tre"]
+    for source in ({"language": "fr"}, {"counts_from": texts[:1]}):
+        plain, typeset = (
+            readlab.controls(texts, **source)["word_frequency"].to_numpy().reshape(2, 5)
+        )
+        assert typeset.tolist() == plain.tolist()
+        assert plain.min() > 4
+
+
+@pytest.mark.parametrize(
+    ("text", "reference"), [("İyi iyi Işık ışık", "iyi ışık ışık"), ("It it İt it", "it It is")]
+)
+def test_capitals_are_counted_as_their_language_has_them(text, reference):
+    found = readlab.controls([f"{text} zzz"], counts_from=[reference])["word_frequency"]
+    assert found[0] == found[1] > found[4] < found[2] == found[3]

@@ -9,9 +9,9 @@ import rdata
 from xlsxwriter import Workbook
 
 from readlab.corpus.inputs import read_words
+from readlab.corpus.tables import read_table
 from readlab.corpus.words import as_words
 from readlab.errors import ReadlabError
-from readlab.corpus.tables import read_table
 from readlab.io.tables import write_table
 
 

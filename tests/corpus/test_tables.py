@@ -1,13 +1,15 @@
+import re
+
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readlab.corpus.inputs import read_words
+from readlab.corpus.tables import read_table
 from readlab.corpus.words import as_words, sentence_rows
 from readlab.errors import ReadlabError
-from readlab.corpus.tables import read_table
-from readlab.io.tables import write_table
+from readlab.io.tables import csv_text, read_own_csv, write_table
 
 CLEAN = "sentence_id,word_index,word,rt\n1,1,niño,250.5\n1,2,NA,\n2,1,007,300\n"
 EXPECTED = pd.DataFrame(
@@ -171,3 +173,39 @@ def test_sentences_are_put_in_word_order_wherever_their_rows_lie():
 def test_a_faulty_word_table_is_refused_with_its_row(change, message):
     with pytest.raises(ReadlabError, match=message):
         as_words(EXPECTED.assign(**change))
+
+
+CELLS = st.text("=+-@' a1", min_size=1, max_size=4).map(str.strip).filter(bool)
+
+
+@settings(max_examples=60)
+@given(st.lists(CELLS, min_size=1, max_size=6), st.sampled_from(["str", "category"]))
+def test_no_cell_runs_as_a_formula_and_each_reads_back(tmp_path_factory, cells, kind):
+    path = tmp_path_factory.mktemp("formulas") / "table.csv"
+    table = pd.DataFrame({"word": cells, "=x": -1.5}).astype({"word": kind})
+    write_table(table, path)
+    assert path.read_text() == csv_text(table)
+    for cell in path.read_text().replace(",", "\n").splitlines():
+        assert cell[0] not in "=+-@" or re.fullmatch(r"[-+=@]+|[-+][\d.]+", cell)
+    for found in (read_table(path), read_own_csv(path, text=["word"])):
+        assert found.to_dict("list") == table.to_dict("list")
+
+
+def test_a_columns_type_does_not_hang_on_a_part_of_its_name(saved):
+    table = read_table(saved("information,password,x,validID\nNA,NA,NA,1.5\nlow,low,low,2.5\n"))
+    assert table.isna().sum().tolist() == [1, 1, 1, 0]
+    assert table["validID"].sum() == 4
+
+
+def test_the_delimiter_and_the_decimal_mark_can_be_named(saved):
+    path = saved("word:rt\na,b:1,234\nc,d:17\n")
+    assert read_table(path, delimiter=":", decimal=",")["rt"].tolist() == [1.234, 17]
+    assert read_table(path, delimiter=":", decimal=".")["rt"].tolist() == [1234, 17]
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Żółta", "cp1250"), ("niño", "cp1252")])
+def test_no_code_page_is_guessed(saved, word, encoding):
+    path = saved(f"He ran.\r\nThe {word} sat.\r\n".encode(encoding), "text.txt")
+    with pytest.raises(ReadlabError, match=r"not Unicode text: line 2 reads 'The .* sat\.'"):
+        read_words(path)
+    assert word in read_words(path, encoding=encoding)["word"].tolist()

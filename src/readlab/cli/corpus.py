@@ -42,8 +42,9 @@ def controls(
     """
     check_table_output(output, source, counts_from)
     words = readlab.read_words(source, **file_keys)
-    language, encoding = file_keys.get("language"), file_keys.get("encoding")
-    reference = readlab.read_words(counts_from, encoding=encoding) if counts_from else None
+    language = file_keys.get("language")
+    of_text = {key: file_keys.get(key) for key in ("encoding", "language", "split_sentences")}
+    reference = readlab.read_words(counts_from, **of_text) if counts_from else None
     words = readlab.controls(words, language=language, counts_from=reference)
     if spillover:
         words = readlab.spillover(words, spillover, lags, context)

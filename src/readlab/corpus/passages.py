@@ -7,14 +7,21 @@ import pandas as pd
 import regex
 
 from readlab.corpus.display import spaces_after
-from readlab.corpus.spacing import sentences_with
 from readlab.corpus.words import KEY
 from readlab.io.labels import first_rows, groups, labels
 
 log = logging.getLogger(__name__)
-_TERMINAL = regex.compile(r"[\p{Sentence_Terminal}…]")
+_FINAL_MARK = regex.compile(r"[\p{Sentence_Terminal}…][\p{Quotation_Mark}\p{Pe}]*$")
+_ENCLOSING = regex.compile(r"[\p{Quotation_Mark}\p{Ps}\p{Pe}]+")
+_CLOSING = regex.compile(r"[\p{Pf}\p{Pe}]+")
+_INITIAL = regex.compile(r"(?!I\.)\p{L}\p{M}*\.")
+_QUOTED_CRY = regex.compile(r"[?!]\p{Quotation_Mark}+$")
 _DEVANAGARI = regex.compile(r"\p{Devanagari}")
 _FIRST_LETTER = regex.compile(r"[\p{L}\p{N}]")
+# The library sees this many rows on each side of a final mark, without quotation marks and
+# brackets. Given a whole passage, it finds no sentences within a quotation, nor after what looks
+# like a list's `2)`.
+_REACH = 2
 
 
 def split_passages(words: pd.DataFrame, language: str | None, numbered: bool) -> pd.DataFrame:
@@ -27,19 +34,18 @@ def split_passages(words: pd.DataFrame, language: str | None, numbered: bool) ->
     passage = groups(words, ["sentence_id"])
     spaces = spaces_after(words)
     opens = np.diff(passage, prepend=-1) > 0
-    for start, rows in sentences_with(
-        _TERMINAL, words["word"].mask(np.roll(opens, -1), ""), passage
-    ):
-        rows[-1] = words["word"].iloc[start + len(rows) - 1]
-        opens[start + _later_starts(rows, spaces[start : start + len(rows)], language)] = True
+    rows, bounds = words["word"].tolist(), np.append(first_rows(passage), len(words))
+    finals = words["word"].isin(list(filter(_FINAL_MARK.search, set(rows)))).to_numpy()
+    for number in np.unique(passage[finals & ~np.roll(opens, -1)]):
+        own = slice(*bounds[number : number + 2])
+        opens[own][_later_starts(rows[own], spaces[own], language)] = True
     sentence = np.cumsum(opens) - 1
     if sentence[-1] == passage[-1]:
         return words
     log.info(
-        "The stimuli were split into %d sentences. To keep each of the %d as one, write "
+        "Passages were split, which gives %d sentences. To keep each whole, write "
         "`split_sentences: false`.",
         sentence[-1] + 1,
-        passage[-1] + 1,
     )
     number = sentence - sentence[first_rows(passage)][passage] + 1
     ids = labels(words["sentence_id"]) + "-s" + number.astype(str)
@@ -58,21 +64,36 @@ def split_passages(words: pd.DataFrame, language: str | None, numbered: bool) ->
     return split[[*KEY, *split.columns.drop(KEY)]]
 
 
-def _later_starts(rows: list[str], spaces: np.ndarray, language: str | None) -> np.ndarray:
-    """The rows, after the first, at which a sentence of the passage begins."""
+def _later_starts(rows: list[str], spaces: np.ndarray, language: str | None) -> list[int]:
+    """The rows, after the first, at which a sentence of one passage begins."""
+    has_capitals = any(row != row.lower() for row in rows)
+    pieces = [_ENCLOSING.sub("", row) + " " * int(s) for row, s in zip(rows, spaces, strict=True)]
+    starts = []
+    for final, row in enumerate(rows[:-1]):
+        if not _FINAL_MARK.search(row) or _INITIAL.fullmatch(row):
+            continue
+        start = final + 1
+        while start < len(rows) and _closes(rows[start], spaces[start - 1]):
+            start += 1
+        after = "".join(pieces[start : start + _REACH]).lstrip()
+        letter = _FIRST_LETTER.search(after)
+        # A small letter after a full stop shows an abbreviation that the library does not know.
+        if not letter or (has_capitals and letter[0].islower()) or _FINAL_MARK.match(rows[start]):
+            continue
+        if _is_boundary("".join(pieces[max(0, final + 1 - _REACH) : start]), after, language):
+            starts.append(start)
+    # `"Why?" Ann asked.` is one sentence, where nothing else shows that the row is a passage.
+    return [] if len(starts) == 1 and _QUOTED_CRY.search(rows[starts[0] - 1]) else starts
+
+
+def _closes(row: str, after_space: bool) -> bool:
+    return bool((_CLOSING if after_space else _ENCLOSING).fullmatch(row))
+
+
+def _is_boundary(before: str, after: str, language: str | None) -> bool:
     from sentencex import get_sentence_boundaries
 
-    pieces = [row + " " * int(space) for row, space in zip(rows, spaces, strict=True)]
-    text = "".join(pieces)
-    row_at = {offset: row for row, offset in enumerate(np.cumsum(list(map(len, pieces))), start=1)}
-    # English rules know every script's final marks, but only English abbreviations.
-    language = language or ("hi" if _DEVANAGARI.search(text) else "en")
-    has_capitals = text != text.lower()
-    starts = []
-    for found in get_sentence_boundaries(language, text):
-        offset = found["end_index"] - len(found["text"].lstrip())
-        letter = _FIRST_LETTER.search(found["text"])
-        # A small letter after a full stop shows an abbreviation that the rules do not know.
-        if offset in row_at and letter and not (has_capitals and letter[0].islower()):
-            starts.append(row_at[offset])
-    return np.array(starts, int)
+    # The rules for English know every script's final marks, but only English abbreviations.
+    language = language or ("hi" if _DEVANAGARI.search(before) else "en")
+    found = get_sentence_boundaries(language, before + after)
+    return any(len(before.rstrip()) <= each["end_index"] <= len(before) for each in found)

@@ -26,7 +26,8 @@ _DOUBLE_QUOTES, _SINGLE_QUOTES = '"“”„«»', "'‘’‚‹›"
 _ELIDED = regex.compile(
     r"\p{P}*(?:[cdjlmnst]|\w*qu|un|(?:a|da|de|ne|su|que)ll|quest)['’]", regex.IGNORECASE
 )
-_HYPHENATED = regex.compile(r".*[\p{L}\p{M}\d][-‐‑]")
+# After a number, and in Indian scripts, a hyphen before a space usually serves as a dash.
+_HYPHENATED = regex.compile(r".*[\p{Latin}\p{Cyrillic}\p{Greek}]\p{M}*[-‐‑]")
 # After a hyphen that is left hanging, as in "pre- and post-war", comes a conjunction.
 _CONJUNCTION = regex.compile(r"and|n?or|to|und|oder|bis|sowie|bzw\.|en|of|och|og|eller|ja|tai|ou")
 # Only a sentence with such a row can have two rows with no space between them.
@@ -42,7 +43,7 @@ def usual_spaces(rows: pd.Series, sentence: np.ndarray) -> np.ndarray:
     the text went on.
     """
     spaces = np.ones(len(rows), bool)
-    for start, words in sentences_with(_MAY_JOIN, rows, sentence):
+    for start, words in _sentences_with(_MAY_JOIN, rows, sentence):
         between = np.array(_around_punctuation(words)) & _between_words(words)
         spaces[start : start + len(words)] = between
     return spaces
@@ -57,13 +58,13 @@ def with_spacing(words: pd.DataFrame, shown: np.ndarray | bool) -> pd.DataFrame:
     sentence = groups(words, ["sentence_id"])
     usual = usual_spaces(words["word"], sentence)
     spaces = np.where(np.isnan(shown), usual, np.equal(shown, 1))
-    for start, rows in sentences_with(_UNSPACED, words["word"], sentence):
+    for start, rows in _sentences_with(_UNSPACED, words["word"], sentence):
         if _is_unspaced(rows):
             spaces[start : start + len(rows)] &= usual[start : start + len(rows)]
     return words if (spaces == usual).all() else words.assign(space_after=spaces)
 
 
-def sentences_with(
+def _sentences_with(
     pattern: regex.Pattern[str], rows: pd.Series, sentence: np.ndarray
 ) -> Iterable[tuple[int, list[str]]]:
     """The start and the rows of each sentence in which a row has the pattern."""
