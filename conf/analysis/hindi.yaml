@@ -1,4 +1,6 @@
 # Agrawal, Agarwal and Husain (2017). Each analysis that reads a parser's predictor runs at every k.
+# The paper's formula has no intercept per word, so it finds too many effects. It is kept for the
+# paper's tables, and readlab fits the calibrated model beside it.
 parser:
   hindi:
     # The model without a parser.

@@ -22,19 +22,19 @@ joint:
         surprisal_best: {features: best, annotation: treebank}
         surprisal_from_text_best: {features: best, annotation: tagger}
         surprisal_incremental: {features: incremental, annotation: tagger}
+      # All readers of a word share its surprisal, and whatever else is odd about that word. So each
+      # formula has an intercept per word, which the paper's lacks.
       formulas:
-        # The form that gives the standard errors of the paper's tables.
+        # The paper's slopes by reader.
         reader slopes: >-
           log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
           + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
-          + (1 | sentence_id)
-        # The paper's text has slopes by item too. Surprisal's is the one that its test rests on.
+          + (1 | sentence_id) + (1 | sentence_id:word_index)
+        # Only the slope that surprisal's test rests on.
+        one slope: >-
+          log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
+          + (surprisal || reader) + (1 | sentence_id) + (1 | sentence_id:word_index)
+        # The paper's text has slopes by item too.
         sentence slope: >-
           log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
-          + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
-          + (surprisal || sentence_id)
-        # All readers of a word share its surprisal, and whatever else is odd about that word.
-        word intercepts: >-
-          log({measure}) ~ word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal
-          + (word_complex + word_freq + word_bifreq + syll_len + IC + SC + surprisal || reader)
-          + (1 | sentence_id) + (1 | sentence_id:word_index)
+          + (surprisal || reader) + (surprisal || sentence_id) + (1 | sentence_id:word_index)

@@ -1,4 +1,5 @@
-# Other defensible readings of the Hindi paper's models.
+# Other defensible readings of the Hindi paper's models. Like those, they have no intercept per
+# word, so readlab fits the calibrated model beside each.
 parser:
   hindi:
     # The corpus's FPRT also counts words that were skipped at first.

@@ -20,6 +20,7 @@ lm:
       <<: *shared
       rows: [sentence_id == 316]
       by: [word_index, word]
+      single_readers: true # The paper's figure has two readers' times, which are public.
 
 joint:
   zuco:

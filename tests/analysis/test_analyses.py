@@ -2,15 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from pydantic import ValidationError
-from readlab.analysis.descriptive import LogMeans, PairedTest, WordCorrelations
 from scipy import stats
 
+from readlab.analysis.log_means import LogMeans
+from readlab.analysis.paired_test import PairedTest
 from readlab.analysis.regression import Regression
-from readlab.analysis.running import run_analyses
 from readlab.corpus.conditions import select
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, as_words
 from readlab.errors import ReadlabError
+from tests.analysis.running import parts_of
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_z_scores_come_before_fitted_rows_which_see_the_raw_values(corpus):
     table = table.assign(z=stats.zscore(table["x"], ddof=1)).query("rt > 0 and x > 0.5")
     line = stats.linregress(table["z"], np.log(table["rt"]))
     assert result.table["estimate"].tolist() == pytest.approx([line.intercept, line.slope])
-    assert result.metrics["rt/n"] == len(table)
+    assert result.table["n"][0] == len(table)
     assert result.table["dropped"][0].startswith("120 not word != a; ")
 
 
@@ -113,12 +114,12 @@ def test_only_analyses_of_a_predictor_run_at_every_k(corpus):
         corpus.words[KEY].assign(k=k, surprisal=sign * corpus.words["x"]).iloc[::-1]
         for k, sign in [(1, 1), (5, -1)]
     )
-    analyses = {
-        name: WordCorrelations(kind="word_correlations", pairs=[("x", name)])
-        for name in ("y", "surprisal")
-    }
     found = {
-        (name, k): r.table["r"][0] for name, k, r in run_analyses(analyses, corpus, predictors)
+        (name, k): part.result.table["r"][0]
+        for name in ("y", "surprisal")
+        for k, part in parts_of(
+            {"kind": "word_correlations", "pairs": [("x", name)]}, corpus, predictors
+        ).items()
     }
     r = stats.pearsonr(corpus.words["x"], corpus.words["y"]).statistic
     assert found == pytest.approx({("y", None): r, ("surprisal", 1): 1, ("surprisal", 5): -1})

@@ -4,14 +4,13 @@ import pytest
 from scipy import stats
 
 from readlab import correlate, exclude
-from readlab.analysis.importance import (
-    FixationCorrelations,
-    ImportanceProfile,
-    LexicalCorrelations,
-    PairedCorrelations,
-)
+from readlab.analysis.fixation_correlations import FixationCorrelations
+from readlab.analysis.importance_profile import ImportanceProfile
+from readlab.analysis.lexical_correlations import LexicalCorrelations
+from readlab.analysis.paired_correlations import PairedCorrelations
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, as_words
+from tests.analysis.running import analysed, figures
 
 SHARED = {"measure": "TRT", "language": "en"}
 
@@ -30,7 +29,7 @@ def corpus():
 
 def test_the_noise_ceiling_is_what_the_true_times_reach(corpus):
     analysis = FixationCorrelations(kind="fixation_correlations", predictors=["truth"], **SHARED)
-    metrics = analysis.run(corpus).metrics
+    metrics = figures(analysed(analysis, corpus))
     # Spearman and Brown's formula is for linear correlations, so with ranks it is approximate.
     assert metrics["readers/ceiling"] == pytest.approx(metrics["truth/spearman"], abs=0.05)
     assert metrics["readers/split_half"] < 0.5 < metrics["readers/ceiling"]
@@ -54,7 +53,7 @@ def test_profiles_and_word_level_correlations_ignore_a_sentences_scale(corpus):
     table = profile.run(scaled).table
     expected = table["word_length"] / words["word"].str.len().mean()
     assert table["score"].tolist() == pytest.approx(expected.tolist(), rel=0.05)
-    metrics = LexicalCorrelations(kind="lexical_correlations", **options).run(scaled).metrics
+    metrics = figures(analysed(LexicalCorrelations(**options), scaled))
     assert metrics["score/word_length/per_sentence"] == pytest.approx(1)
     assert metrics["score/word_length/per_word"] > 0.95
 

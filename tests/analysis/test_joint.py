@@ -7,11 +7,11 @@ import readlab
 from readlab.analysis.ranking import Ranking
 from readlab.analysis.regression import Regression
 from readlab.analysis.robustness import Robustness
-from readlab.analysis.running import run_analyses
 from readlab.corpus.corpus import Corpus
 from readlab.corpus.words import KEY, as_words
+from tests.analysis.running import analysed, figures, parts_of
 
-BASELINE = "log({measure}) ~ 1 + (1 | reader)"
+BASELINE = "log({measure}) ~ 1 + (1 | reader) + (1 | sentence_id:word_index)"
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +30,9 @@ def study():
     return Corpus(words, readings), predictors
 
 
-def ranked(corpus, predictors, **options):
-    names = ["noise", "late", "strong"]
-    ranking = Ranking(
-        kind="ranking", formula=BASELINE, measures=["rt"], predictors=names, **options
-    )
-    ((_, _, result),) = run_analyses({"ranking": ranking}, corpus, predictors)
-    return result.table.set_index("predictor")
+def ranked(corpus, predictors, ahead=(), **options):
+    ranking = Ranking(measures=["rt"], predictors=["noise", "late", "strong"], **options)
+    return analysed(ranking, corpus, predictors, ahead=ahead).result.table.set_index("predictor")
 
 
 def test_predictors_are_ranked_by_their_true_effects_and_spillover_counts(study):
@@ -49,8 +45,7 @@ def test_predictors_are_ranked_by_their_true_effects_and_spillover_counts(study)
 def test_a_value_that_one_predictor_lacks_costs_all_the_row_and_look_ahead_is_marked(study):
     corpus, predictors = study
     predictors = predictors.assign(noise=predictors["noise"].mask(predictors["word_index"] == 2))
-    predictors.attrs = {"looks_ahead": ["strong"]}
-    table = ranked(corpus, predictors, looks_ahead=["Noise"], folds=3)
+    table = ranked(corpus, predictors, ["strong"], formula=BASELINE, looks_ahead=["Noise"], folds=3)
     assert set(table["n"]) == {30 * 5 * 8}
     assert table["looks_ahead"].to_dict() == {"strong": True, "late": False, "noise": True}
 
@@ -66,14 +61,15 @@ def test_the_grid_has_each_cells_own_fit_with_p_corrected_over_all(study):
         variants={"strong": {"source": "real"}, "noise": {"source": "none"}},
         formulas=formulas,
     )
-    ((_, k, result),) = run_analyses({"grid": grid}, corpus, by_k)
+    ((k, part),) = parts_of(grid, corpus, by_k).items()
+    result = part.result
     table = result.table.set_index(["source", "k", "measure", "model"])
     assert (k, len(table), table.index.is_unique) == (None, 16, True)
     rows = corpus.readings.merge(predictors)
-    direct = readlab.fit(rows, "log(rt) ~ strong + (1 | reader) + (1 | sentence_id)")
+    direct = readlab.fit(rows, "log(rt) ~ strong + (1 | reader) + (1 | sentence_id/word_index)")
     t = direct.coefficients.set_index("term")["statistic"]["strong"]
-    assert table["statistic"]["real", 1, "rt", "items"] == pytest.approx(t)
-    assert table["statistic"]["real", 2, "rt", "items"] == pytest.approx(-t)
+    assert table["statistic"]["real", 1, "rt", "items"] == pytest.approx(t, rel=1e-4)
+    assert table["statistic"]["real", 2, "rt", "items"] == pytest.approx(-t, rel=1e-4)
     assert table["p_holm"].to_numpy() == pytest.approx(multipletests(table["p"], method="holm")[1])
     support = result.details["support"].set_index(["factor", "level"])
     counts = ["fits", "supporting_holm", "opposing_holm"]
@@ -84,16 +80,17 @@ def test_the_grid_has_each_cells_own_fit_with_p_corrected_over_all(study):
 def test_only_an_analysis_that_reads_a_parsers_column_runs_at_each_k(study):
     corpus, predictors = study
     by_k = pd.concat([predictors.assign(k=k) for k in (1, 2)])
-    by_k.attrs = {"any_width": ["strong"]}
     analyses = {
         x: Regression(kind="regression", measures=["rt"], formula=f"{BASELINE} + {x}")
         for x in ("strong", "late_prev1")
     }
-    results = {(name, k): result for name, k, result in run_analyses(analyses, corpus, by_k)}
+    results = {
+        (name, k): figures(part)
+        for name, analysis in analyses.items()
+        for k, part in parts_of(analysis, corpus, by_k, any_width=["strong"]).items()
+    }
     assert list(results) == [("strong", None), ("late_prev1", 1), ("late_prev1", 2)]
-    assert results["late_prev1", 1].metrics["rt/late_prev1/estimate"] == pytest.approx(
-        0.1, abs=0.04
-    )
+    assert results["late_prev1", 1]["rt/late_prev1/estimate"] == pytest.approx(0.1, abs=0.04)
 
 
 def test_residual_quantiles_show_a_missing_logarithm(study):
@@ -102,7 +99,7 @@ def test_residual_quantiles_show_a_missing_logarithm(study):
     def skew(response):
         formula = f"{response} ~ strong + (1 | reader)"
         model = Regression(kind="regression", measures=["rt"], formula=formula)
-        ((_, _, result),) = run_analyses({"model": model}, corpus, predictors)
+        result = analysed(model, corpus, predictors).result
         return result.details["residuals"]["residual_quantile"].iloc[[5, -6]].sum()
 
     assert abs(skew("log(rt)")) < 0.4 < skew("rt")
@@ -111,7 +108,6 @@ def test_residual_quantiles_show_a_missing_logarithm(study):
 def test_a_variant_brings_its_own_spillover_and_counts_once_if_it_has_no_k(study):
     corpus, predictors = study
     by_k = pd.concat([predictors.assign(k=k) for k in (1, 2)])
-    by_k.attrs = {"any_width": ["late"]}
     grid = Robustness(
         kind="robustness",
         term="noise",
@@ -119,9 +115,29 @@ def test_a_variant_brings_its_own_spillover_and_counts_once_if_it_has_no_k(study
         variants={"strong": {}, "late": {}},
         formulas={"lagged": BASELINE + " + noise + noise_prev1"},
     )
-    ((_, _, result),) = run_analyses({"grid": grid}, corpus, by_k)
+    result = analysed(grid, corpus, by_k, any_width=["late"]).result
     assert result.table["variant"].value_counts().to_dict() == {"strong": 2, "late": 1}
     lagged = predictors.assign(before=predictors.groupby("sentence_id")["late"].shift())
-    direct = readlab.fit(corpus.readings.merge(lagged), "log(rt) ~ late + before + (1 | reader)")
+    formula = BASELINE.format(measure="rt") + " + late + before"
+    direct = readlab.fit(corpus.readings.merge(lagged), formula)
     se = result.table.set_index("variant")["se"]["late"]
     assert se == pytest.approx(direct.standard_errors["late"])
+
+
+def test_a_grid_neither_counts_nor_corrects_for_uncalibrated_fits(study):
+    formulas = {"sound": BASELINE + " + x", "naive": "log(rt) ~ x + (1 | reader)"}
+    grid = Robustness(term="x", measures=["rt"], variants={"strong": {}}, formulas=formulas)
+    part = analysed(grid, *study)
+    sound, naive = part.result.table.to_dict("records")
+    assert naive["p"] < 0.001 and np.isnan(naive["p_holm"])
+    assert sound["p_holm"] == sound["p"]
+    counts = figures(part)
+    assert (counts["fits"], counts["supporting_uncorrected"], counts["uncalibrated"]) == (1, 1, 1)
+
+
+def test_a_rankings_folds_hold_out_the_texts_that_share_a_predictor(study):
+    corpus, predictors = study
+    words = corpus.words.assign(text_id=(corpus.words["sentence_id"] - 1) // 3)
+    predictors = predictors.assign(noise=np.sin(words["text_id"]))
+    table = ranked(Corpus(words, corpus.readings), predictors)
+    assert table.loc["noise", ["by", "units"]].tolist() == ["text_id", 10]

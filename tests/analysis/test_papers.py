@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from pydantic import TypeAdapter
 
-from readlab.analysis.kinds import AnyAnalysis
+from readlab.analysis.kinds import as_analysis
 from readlab.corpus.named import read_corpus
 
 # Estimate and standard error of the intercept, then of each predictor in the formula's order.
@@ -31,14 +30,14 @@ LME4 = {
 }
 
 
-def configured(corpus, name):
+def configured(corpus, name, **changes):
     path = Path(__file__).parents[2] / f"conf/analysis/{corpus}.yaml"
     settings = yaml.safe_load(path.read_bytes())["parser"][corpus][name]
-    return TypeAdapter(AnyAnalysis).validate_python(settings)
+    return as_analysis(settings | changes)
 
 
 def test_the_hindi_models_without_surprisal_match_lme4_to_the_digit(hindi):
-    table = configured("hindi", "controls").run(hindi).table
+    table = configured("hindi", "controls", calibrate=False).run(hindi).table
     assert set(table["n"]) == {41572}
     assert table["converged"].all()
     found = {

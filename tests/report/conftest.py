@@ -10,6 +10,9 @@ import yaml
 from joblib import parallel_config
 
 from readlab.pipeline import project
+from readlab.pipeline.config.jobs import plan_jobs
+from readlab.pipeline.stages.predictor_files import Record, write_predictions, write_record
+from readlab.predictors.base import Column, Predictions
 
 # Words that HTML, JavaScript, matplotlib, LaTeX, a spreadsheet or pandas could take for more.
 ODD = ["</script><img/src=x/onerror=alert(1)>", r"$\bad$", "NA", "=1+1", "007", "क्षत्रिय", "किताब"]
@@ -19,17 +22,21 @@ name: <b>odd</b> study
 simulated: true
 corpus:
   odd: {stimuli: words.csv, readings: readings.csv}
-treebank: {name: toy, train: data/toy.conllu, test: data/toy.conllu, similarity: 1}
+treebank: {name: toy, train: data/toy.conllu, test: data/test.conllu, similarity: 1}
 parser:
   one: {features: simple, labelled: false, from_text: true}
 beam: {k: [3, 1]}
 lm:
   "2": {model: nobody/toy}
+predictor: {}
 analysis:
   parser:
     odd:
       effects: &model
-        {kind: regression, measures: [TRT], formula: "log(TRT) ~ size + surprisal + (1 | reader)"}
+        {kind: regression, measures: [TRT],
+         formula: "log(TRT) ~ size + surprisal + (1 | reader) + (1 | sentence_id:word_index)"}
+      naive: {<<: *model, formula: "log(TRT) ~ size + (1 | reader)", report: [size]}
+      broken: {kind: word_correlations, pairs: [[size, TRT]]}
       words: {kind: listing, rows: [sentence_id == 1], show: [surprisal, code]}
       pairs: {kind: word_correlations, pairs: [[size, surprisal]]}
       ends: {kind: paired_test, values: [surprisal], factor: p, levels: [a, b], by: sentence_id}
@@ -40,7 +47,7 @@ analysis:
       lexical: {<<: *shared, kind: lexical_correlations}
       example:
         {<<: *shared, kind: importance_profile, rows: [sentence_id == 1],
-         by: [word_index, word]}
+         by: [word_index, word], single_readers: true}
   joint:
     odd:
       means: {kind: log_means, measure: TRT, by: code}
@@ -50,10 +57,8 @@ analysis:
          predictors: [size, saliency_2]}
       grid:
         {kind: robustness, measures: [TRT], term: x, variants: {size: {}, surprisal_one: {}},
-         formulas: {plain: "log(TRT) ~ x + (1 | reader)"}}
-plan:
-  {parsers: [one], lms: ["2"], parsed: [odd], scored: [odd], fitted: [odd], correlated: [odd],
-   joined: [odd]}
+         formulas: {plain: "log(TRT) ~ x + (1 | reader) + (1 | sentence_id:word_index)"}}
+plan: {}
 """
 PAPER = """
 source: An invented paper
@@ -65,11 +70,16 @@ tables:
     keys: [k]
     values: [statistic]
     rows: [[1, -3], [3, 9], [5, 9]]
+  - {title: Table 2, analysis: naive, keys: [term], values: [statistic], rows: [[size, 1]]}
 """
 
 
 def stage(name, *arguments):
     import_module(f"readlab.pipeline.stages.{name}").run(*arguments)
+
+
+def configure(params):
+    project.PARAMS.write_text(yaml.safe_dump(params | {"jobs": plan_jobs(params)}, sort_keys=False))
 
 
 def write_data(random):
@@ -102,9 +112,10 @@ def write_data(random):
             line.format(i, word, i % 2, random.choice([i + 1, 5]) * (i < 5))
             for i, word in enumerate(random.choice(PLAIN, 5), 1)
         )
-        for _ in range(30)
+        for _ in range(40)
     ]
-    Path("data/toy.conllu").write_text("\n".join(trees), encoding="utf-8")
+    Path("data/toy.conllu").write_text("\n".join(trees[:30]), encoding="utf-8")
+    Path("data/test.conllu").write_text("\n".join(trees[30:]), encoding="utf-8")
 
 
 @pytest.fixture(scope="session")
@@ -113,21 +124,21 @@ def finished(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("report"), np.random.default_rng(0)
     with chdir(folder), parallel_config(backend="sequential"):
         Path("data").mkdir()
-        Path("params.yaml").write_text(PARAMS)
+        configure(yaml.safe_load(PARAMS))
         Path("data.dvc").write_text("outs: [{md5: abc.dir}]")
         project.created(Path("conf/published/invented.yaml")).write_text(PAPER)
         write_data(random)
         stage("prepare", "odd")
         for name in ("withhold", "train", "evaluate"):
             stage(name, "one")
-        stage("annotate", "odd", "one")
-        stage("parse", "odd", "one")
-        scores = pd.read_parquet(project.corpus_file("odd", "words"))
-        scores = scores[["sentence_id", "word_index", "word"]]
+        stage("pin", "parser", "one")
+        stage("predict", "parser", "one", "odd")
+        write_record("lm", "2", Record({}, {"lm": ""}, [], "f" * 40))
+        scores = pd.read_parquet(project.corpus_file("odd", "words"))[["sentence_id", "word_index"]]
         scores = scores.assign(saliency=random.uniform(0.1, 1, len(scores)))
-        scores.attrs = {"looks_ahead": ["saliency"]}
-        scores.to_parquet(project.created(Path("results/lm/2/odd/predictors.parquet")))
-        project.revision_file("2").write_text("f" * 40)
+        columns = {"saliency": Column(looks_ahead=True)}
+        made_up = Predictions(scores, columns, warnings=["These scores are made up."])
+        write_predictions(Path("results/lm/2/odd"), made_up)
         stage("join", "odd")
         for family, variant in {"parser": "one", "lm": "2", "joint": "all"}.items():
             stage("analyse", family, "odd", variant)
@@ -137,17 +148,15 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def changed(finished, tmp_path, monkeypatch):
-    """In a copy of the project, keep only the named analyses, change the plan, and report."""
+    """In a copy of the project, keep only the named analyses, change other keys, and report."""
     monkeypatch.chdir(shutil.copytree(finished, tmp_path / "copy"))
 
-    def report(*analyses, **plan):
-        params = project.read_params()
-        params["plan"] |= plan
-        for family, key in {"parser": "fitted", "lm": "correlated", "joint": "joined"}.items():
-            every = params["analysis"][family]["odd"]
-            params["analysis"][family]["odd"] = {n: every[n] for n in every if n in analyses}
-            params["plan"][key] = ["odd"] * bool(params["analysis"][family]["odd"])
-        project.PARAMS.write_text(yaml.safe_dump(params))
+    def report(*analyses, **keys):
+        params = project.read_params() | keys
+        for group, corpora in params["analysis"].items():
+            kept = {name: each for name, each in corpora.get("odd", {}).items() if name in analyses}
+            params["analysis"][group] = {"odd": kept} if kept else {}
+        configure(params)
         stage("report")
         return Path("results/report/index.html").read_text(encoding="utf-8")
 

@@ -71,7 +71,7 @@ def test_words_are_coloured_by_a_measure_or_a_predictor(page, finished):
 def test_the_parse_is_the_parsers(page, finished):
     folder = finished / "results/parser/one"
     trees = parse_trees(
-        load_model(folder / "model.zip"), pd.read_parquet(folder / "odd/tokens.parquet"), 3
+        load_model(folder / "model.zip"), pd.read_parquet(folder / "odd/details/tokens.parquet"), 3
     )
     tree = trees[trees["sentence_id"] == 12]
     page.fill("#find", "12")

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 import yaml
 
+from readlab.pipeline.config.jobs import plan_jobs
 from readlab.pipeline.project import PARAMS, read_params
 from readlab.pipeline.stages import evaluate, train
 from readlab.pipeline.stages.report_input import read_study
 from readlab.report.papers import Published
-from readlab.report.sections import BY_KIND
+from readlab.report.sections import result_sections
 from readlab.report.sections.published import side_by_side
 
 
@@ -29,7 +30,7 @@ def said(study):
         table = analysed.table.copy()
         for column, value in values.items():
             table.loc[table.eval(where), column] = value
-        section = BY_KIND[analysed.settings["kind"]](replace(analysed, table=table), study)
+        section = analysed.analysis.section(replace(analysed, table=table), study)
         return " ".join([*section.findings, section.proviso, *section.warnings])
 
     return say
@@ -64,7 +65,7 @@ def test_no_claim_rests_on_a_fit_that_did_not_converge(said):
 
 
 def test_singular_fits_and_other_warnings_reach_the_opening(said):
-    assert "Singular: 1 of 2 fits" in said("effects", "k == 1", singular=True)
+    assert "Singular: 1 of 2 fits" in said("effects", singular=[True] * 3 + [False] * 3)
     assert "other warnings: 2 fits" in said("effects", warnings="Dropped a term.")
 
 
@@ -84,8 +85,21 @@ def test_word_length_is_said_to_beat_a_model_only_if_it_does(said):
 
 def test_a_model_without_random_effects_is_warned_of(study):
     (effects,) = (each for each in study.analyses if each.name == "effects")
-    plain = replace(effects, settings=effects.settings | {"formula": "log(TRT) ~ size"})
-    assert "no random effects" in BY_KIND["regression"](plain, study).warnings[-1]
+    plain = effects.analysis.model_copy(update={"formula": "log(TRT) ~ size"})
+    assert "no random effects" in plain.section(effects, study).warnings[-1]
+
+
+def test_no_claim_rests_on_an_uncalibrated_fit(said):
+    assert "size has no clear effect" in said("naive", p=1e-9, calibrated_p=0.4)
+    alone = said("naive", calibrated_statistic=math.nan)
+    assert "size has no usable test" in alone and "No claim rests on those." in alone
+    assert "No usable test: size" in said("ranking", calibrated=False)
+
+
+def test_a_finding_says_which_quantity_a_parsers_surprisal_is(said, study):
+    column = study.texts["odd"].predictions["parser one"].columns["surprisal"]
+    assert "prun" in column.label
+    assert f"surprisal stands for {column.label} (bits)." in said("effects")
 
 
 def test_unclear_and_undefined_correlations_are_said_to_be_so(said):
@@ -103,7 +117,7 @@ def test_a_grid_counts_its_support_and_says_where_there_is_none(study):
     (grid,) = (each for each in study.analyses if each.name == "grid")
     support = grid.details["support"].assign(supporting_fdr=2, supporting_holm=1)
     support["supporting_uncorrected"] = 3 * (support["level"] != "surprisal_one")
-    section = BY_KIND["robustness"](replace(grid, details={"support": support}), study)
+    section = grid.analysis.section(replace(grid, details={"support": support}), study)
     assert "by 3 of 3 fits at an uncorrected p < 0.05, by 2 with" in section.findings[0]
     assert "by 1 after Holm's" in section.findings[0]
     assert section.findings[1] == "No fit supports it where variant is surprisal_one."
@@ -135,7 +149,18 @@ def test_a_term_made_from_a_predictor_that_sees_later_words_is_named(said, term)
 def test_accuracy_names_the_tags_that_the_parser_was_given(changed, features, source):
     params = read_params()
     params["parser"]["one"] |= {"features": features, "from_text": False}
+    params["jobs"] = plan_jobs(params)
     PARAMS.write_text(yaml.safe_dump(params))
     train.run("one")
     evaluate.run("one")
     assert f"with tags from {source}." in changed()
+
+
+def test_a_section_whose_code_fails_leaves_its_tables_and_the_other_sections(study):
+    (effects,) = (each for each in study.analyses if each.name == "effects")
+    (pairs,) = (each for each in study.analyses if each.name == "pairs")
+    broken = replace(effects, details={})
+    first, second, *_ = result_sections(replace(study, analyses=[broken, pairs]), {})
+    assert first.warnings == ["Its section could not be made (KeyError)."]
+    assert len(first.blocks[0].rows) == 3
+    assert "pairs" in second.title

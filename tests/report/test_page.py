@@ -1,19 +1,22 @@
+import html
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import chdir
 from pathlib import Path
-from typing import get_args
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 
-from readlab.analysis.kinds import AnyAnalysis
 from readlab.errors import ReadlabError
+from readlab.pipeline.config.plan import models
+from readlab.pipeline.project import read_params
+from readlab.pipeline.stages.analysis_files import read_outcomes
 from readlab.pipeline.stages.report_input import read_papers
-from readlab.report.sections import BY_KIND
+from readlab.pipeline.tracking.summary import describe_models
 
 
 def files(folder):
@@ -23,11 +26,6 @@ def files(folder):
 def table(finished, name):
     path = finished / "results/report/tables" / f"{name}.csv"
     return pd.read_csv(path, dtype=str, keep_default_na=False)
-
-
-def test_sections_are_for_kinds_of_analysis_that_exist():
-    classes = get_args(get_args(AnyAnalysis)[0])
-    assert BY_KIND.keys() <= {get_args(c.model_fields["kind"].annotation)[0] for c in classes}
 
 
 def test_contents_list_every_figure_with_its_origin(finished):
@@ -46,7 +44,7 @@ def test_contents_list_every_figure_with_its_origin(finished):
 
 
 def test_another_process_in_another_folder_writes_the_same_bytes(finished, changed):
-    changed("example", parsers=[])
+    changed("example", parser={})
     first = files(Path("results/report"))
     Path("matplotlibrc").write_text("font.size: 30\ntext.usetex: True\n")
     script = "from readlab.pipeline.stages.report import run; run()"
@@ -82,12 +80,12 @@ def test_provenance_and_citations_are_those_of_what_was_used(finished, changed):
     page = (finished / "results/report/index.html").read_text(encoding="utf-8")
     assert all(text in page for text in ["abc.dir", "f" * 40, "Nivre", "Bates", "are simulated"])
     assert "Devlin" not in page
-    page = changed(parsers=[], lms=[])
+    page = changed(parser={}, lm={})
     assert not any(text in page for text in ["f" * 40, "Nivre", "Bates", "invented citation"])
 
 
 def test_a_study_without_models_leaves_out_the_leftovers_of_one_with_them(changed):
-    assert "no analysis that tests anything" in changed(parsers=[], lms=[])
+    assert "no analysis that tests anything" in changed(parser={}, lm={})
     assert json.loads(Path("results/report/contents.json").read_text()) == []
     assert not list(Path("results/report").rglob("parser*"))
 
@@ -115,3 +113,48 @@ def test_a_faulty_paper_is_refused_with_the_cause(changed, old, new, message):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(ReadlabError, match=message):
         changed("effects")
+
+
+def text_of(folder):
+    return html.unescape((folder / "results/report/index.html").read_text(encoding="utf-8"))
+
+
+def test_no_section_of_readlabs_own_fails(finished):
+    assert "could not be made" not in text_of(finished)
+
+
+def test_a_failure_and_a_predictors_warning_are_shown(finished):
+    opening = text_of(finished).partition('id="sentences"')[0]
+    assert "This analysis FAILED. This analysis takes one value for each word" in opening
+    assert "lm 2, on odd: These scores are made up." in opening
+
+
+def test_the_calibrated_t_stands_beside_the_one_as_written_everywhere(finished):
+    size = pd.read_csv(finished / "results/parser/one/odd/tables/naive.csv").iloc[1]
+    t, calibrated = size["statistic"], size["calibrated_statistic"]
+    page = text_of(finished)
+    assert f"(calibrated t = {calibrated:.2f}; with the formula as written, {t:.2f})" in page
+    assert f"(ours {t:.2f}, calibrated {calibrated:.2f}, the paper's 1.00)" in page
+    shown = table(finished, "parser-odd-naive-coefficients")["calibrated t"][1]
+    assert float(shown) == pytest.approx(calibrated)
+    with chdir(finished):
+        printed = describe_models(models(read_params()), simulated=True)
+    assert re.search(rf"naive/TRT/size/t +{t:.2f} \[U\]", printed)
+    assert re.search(rf"naive/TRT/size/calibrated_t +{calibrated:.2f}", printed)
+    assert "[U] Uncalibrated" in printed
+    assert "FAILED: analysis.parser.odd.broken, with one: This analysis takes" in printed
+
+
+def test_every_row_is_accounted_for(finished):
+    page = text_of(finished)
+    assert "odd: the files hold 484 rows." in page
+    assert "the model of TRT uses 483 of 484 rows. It leaves out 1 with no value of TRT." in page
+    steps = table(finished, "exclusions-models").query("analysis == 'effects' and k == '3'")
+    assert steps["remaining"].tolist() == ["484", "483"]
+
+
+def test_only_tables_of_one_beam_width_are_split_by_it(finished):
+    by_width = read_outcomes(finished / "results/parser/one/odd").tables()
+    assert "effects.csv" in by_width[1].keys() & by_width[3].keys()
+    assert "naive.csv" in by_width[None] and "effects.csv" not in by_width[None]
+    assert "grid.csv" in read_outcomes(finished / "results/joint/all/odd").tables()[None]

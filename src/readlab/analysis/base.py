@@ -12,6 +12,7 @@ from pydantic import Field
 from readlab.analysis.privacy import about_one_reader
 from readlab.corpus.conditions import Condition, condition_columns, select
 from readlab.corpus.corpus import Corpus
+from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError
 from readlab.io.columns import plain, with_columns, with_numbers
 from readlab.predictors.base import Column
@@ -154,10 +155,9 @@ class Analysis(Settings):
 
     def readings_used(self, corpus: PredictedCorpus) -> pd.DataFrame:
         """The readings behind its result, with their words' columns. Empty if it reads none."""
-        joined = corpus.joined()
         if not self.reads_among(corpus.readings.columns.difference(corpus.words.columns)):
-            return joined.iloc[:0]
-        table = with_columns(select(joined, self.rows)[0], self.measured())
+            return corpus.readings.iloc[:0]
+        table = with_columns(select(corpus.joined(), self.rows)[0], self.measured())
         return table.dropna(subset=self.measured(), how="all") if self.measured() else table
 
     def chosen(self, table: pd.DataFrame, numbers: Iterable[str] = ()) -> pd.DataFrame:
@@ -166,7 +166,9 @@ class Analysis(Settings):
         return select(with_numbers(with_columns(table, named), list(numbers)), self.rows)[0]
 
     def chosen_words(self, corpus: Corpus, numbers: Iterable[str] = ()) -> pd.DataFrame:
-        """As `chosen`, for an analysis of the words alone."""
+        """As `chosen`, for an analysis with a row per word. Word means come with their words."""
+        if corpus.has_words and not corpus.has_readers:
+            return self.chosen(corpus.words.merge(corpus.readings, how="left", on=KEY), numbers)
         for name in self.reads_among(corpus.readings.columns.difference(corpus.words.columns)):
             raise ReadlabError(
                 f"This analysis takes one value for each word, but {name} is a column of the "

@@ -82,7 +82,8 @@ def _parts(
                     "Give each column of the result a name of its own. `corpus` and `k` are taken."
                 )
         public = _public(analysis, result, corpora.get(k, next(iter(corpora.values()))))
-        metrics, notes = list(analysis.metrics(public)), list(analysis.notes(public))
+        metrics = list(analysis.metrics(public)) if len(public.table) else []
+        notes = list(analysis.notes(public)) if len(public.table) else []
         parts.append(Part(k, result, public, metrics, notes))
     return parts
 
@@ -111,7 +112,9 @@ def _public(analysis: Analysis, result: Result, corpus: PredictedCorpus) -> Resu
         return result
 
     def public(table: pd.DataFrame) -> pd.DataFrame:
-        return table[~analysis.private_rows(table, corpus)]
+        private = analysis.private_rows(table, corpus)
+        # Even the names of the columns can be those of readers.
+        return pd.DataFrame() if len(table) and private.all() else table[~private]
 
     return Result(public(result.table), {name: public(t) for name, t in result.details.items()})
 

@@ -87,4 +87,5 @@ def _blames(message: str, made_up: list[str]) -> bool:
     """Whether the message is about the values of a stand-in. Its suggestions do not count, nor
     does a whole formula that it quotes."""
     cause = re.split(r"Did you mean|Choose from|[\w()]+ ~ ", message)[0]
-    return any(re.search(rf"\b{re.escape(name)}(_prev\d)?\b", cause, re.I) for name in made_up)
+    # The term of a factor has a level after the column's name.
+    return any(re.search(rf"\b{re.escape(name)}", cause, re.IGNORECASE) for name in made_up)

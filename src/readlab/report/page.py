@@ -109,7 +109,9 @@ def _page(study: Study, views: list[tuple[Section, list[dict[str, Any]]]]) -> st
         "simulated": settings["simulated"],
         "views": views,
         "corpora": {
-            name: browser_data(text, [a.analysis for a in study.analyses if a.corpus == name])
+            name: browser_data(
+                text, [a.analysis for a in study.analyses if a.corpus == name and not a.failures]
+            )
             for name, text in study.texts.items()
             if len(text.corpus.words)
         },

@@ -93,7 +93,7 @@ class Analysed:
             if column.label or column.unit:
                 meanings[name][in_print(name, column)][variant] = None
         return "".join(
-            f" {name}{f' from {listed(variants)}' * (len(each) > 1)}: {meaning}."
+            f" {name}{f' from {listed(variants)}' * (len(each) > 1)} stands for {meaning}."
             for name, each in meanings.items()
             for meaning, variants in each.items()
         )

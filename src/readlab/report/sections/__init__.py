@@ -1,8 +1,9 @@
 """The sections of a report. Those of the analyses come from the analyses themselves."""
 
+import logging
 from collections.abc import Iterable
 
-from readlab.report.blocks import Section
+from readlab.report.blocks import Section, tables_of
 from readlab.report.papers import Paper, with_labels
 from readlab.report.sections.accuracy import accuracy
 from readlab.report.sections.exclusions import exclusions
@@ -10,6 +11,8 @@ from readlab.report.sections.predictors import predictors
 from readlab.report.sections.published import comparison
 from readlab.report.study import Analysed, Study
 from readlab.report.wording import counted, with_models
+
+log = logging.getLogger(__name__)
 
 
 def result_sections(study: Study, papers: dict[str, Paper]) -> list[Section]:
@@ -27,7 +30,7 @@ def _section(analysed: Analysed, study: Study, papers: Iterable[Paper]) -> Secti
     section = Section.of(analysed, "no result")
     if len(analysed.table):
         labelled, notes = with_labels(analysed, papers)
-        section = analysed.analysis.section(labelled, study)
+        section = _own_section(labelled, study)
         section.blocks[:0] = notes
     elif not analysed.failures and not analysed.withheld:
         section.blocks.append("The result has no rows.")
@@ -41,3 +44,16 @@ def _section(analysed: Analysed, study: Study, papers: Iterable[Paper]) -> Secti
             "analysis's tables in results/ are whole. To show them too, set `single_readers: true`."
         )
     return section
+
+
+def _own_section(analysed: Analysed, study: Study) -> Section:
+    """The section that the analysis makes. If its code fails, the tables are shown instead, so
+    that one analysis cannot keep the others' results from the page."""
+    try:
+        return analysed.analysis.section(analysed, study)
+    except Exception as error:
+        log.exception("The section of the analysis %r could not be made.", analysed.name)
+        section = Section.of(analysed, "tables only")
+        section.warnings.append(f"Its section could not be made ({type(error).__name__}).")
+        section.blocks += tables_of(analysed, "The result")
+        return section
