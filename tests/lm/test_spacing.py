@@ -33,5 +33,5 @@ def test_rows_are_joined_as_a_reader_saw_them(rows, shown):
         ],
         columns=["sentence_id", "word_index", "word"],
     )
-    pairs = zip(words["word"], row_spaces(words, "natural"), strict=True)
+    pairs = zip(words["word"], row_spaces(words, "natural").tolist(), strict=True)
     assert "".join(word + " " * space for word, space in pairs) == shown
