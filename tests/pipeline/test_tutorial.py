@@ -21,7 +21,8 @@ def shell(script, folder, **variables):
     identity = {"NAME": "test", "EMAIL": "test@example.invalid"}
     git = {f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in identity.items()}
     environment = os.environ | git | variables | {"PATH": path}
-    environment.pop("MLFLOW_TRACKING_URI", None)
+    for name in ("MLFLOW_TRACKING_URI", "PYTHONPATH"):
+        environment.pop(name, None)
     done = subprocess.run(
         ["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
     )
@@ -52,14 +53,15 @@ def test_the_tutorial_gives_the_files_that_it_names(home):
     assert [name for name in named if not (home / "my-study" / name).is_file()] == []
     table = pd.read_csv(home / "my-study/results/joint/all/study/tables/times.csv")
     assert table.set_index("term")["statistic"]["word_length"] > 5
-    assert table["converged"].all()
+    assert table["converged"].all() and table["calibrated"].all()
+    assert {"lm_surprisal_gpt2_prev1", "word_length_prev1"} <= set(table["term"])
     assert "data/" not in shell("git ls-files", home / "my-study")
 
 
 def test_a_study_with_no_parser_runs_no_parsers_stage(home):
     stages = yaml.safe_load((home / "my-study/dvc.lock").read_bytes())["stages"]
-    assert "score@study-gpt2" in stages
-    assert not [stage for stage in stages if stage.startswith(("withhold", "train", "parse"))]
+    assert "predict@lm-gpt2-study" in stages
+    assert not [stage for stage in stages if stage.startswith(("withhold", "train", "evaluate"))]
 
 
 def test_an_upgrade_outdates_the_stages(home):
@@ -67,4 +69,4 @@ def test_an_upgrade_outdates_the_stages(home):
     metadata.write_text(re.sub(r"\nVersion: .*", "\nVersion: 99", metadata.read_text()))
     script = ". ../.venv/bin/activate; dvc repro --quiet code; dvc status --json"
     outdated = json.loads(shell(script, home / "my-study"))
-    assert {"prepare@study", "score@study-gpt2", "analyse@study"} <= outdated.keys()
+    assert {"prepare@study", "predict@lm-gpt2-study", "analyse@joint-all-study"} <= outdated.keys()
