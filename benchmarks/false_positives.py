@@ -1,6 +1,6 @@
 """How often each formula that the project teaches calls a null predictor significant.
 
-    python -m benchmarks.false_positives [--data FOLDER] [--runs N] [--only TEXT]
+    python -m benchmarks.false_positives [--data FOLDER] [--runs N] [--only PATTERN]
 
 The readings are real, and only the predictors are made up. It needs the corpora of `readlab fetch`,
 and those of `readlab fetch factorial natural-stories`. It fails if a formula that should be
@@ -15,6 +15,7 @@ import time
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -242,17 +243,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument("--runs", type=int, default=200, help="for each formula")
-    parser.add_argument("--only", default="", help="only the cases whose names have this text")
+    parser.add_argument("--only", default="", help="only the cases whose names match")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     failed = []
     for name, must_hold, share, simulations in cases(options.data):
-        if options.only not in name:
+        if not re.search(options.only, name):
             continue
+        # The seed does not depend on where a formula is taught.
+        seed = crc32(name.rpartition(": ")[2].encode())
         started = time.process_time()
         p = np.concatenate(
             [
-                simulations[run % len(simulations)](np.random.default_rng([run, len(name)]))
+                simulations[run % len(simulations)](np.random.default_rng([run, seed]))
                 for run in range(round(options.runs * share))
             ]
         )

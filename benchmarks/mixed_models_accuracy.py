@@ -1,4 +1,4 @@
-"""The largest differences from lme4's recorded results, and how often the tests cry wolf.
+"""The largest differences from the results recorded from lme4, lmerTest and emmeans.
 
 python -m benchmarks.mixed_models_accuracy
 """
@@ -10,11 +10,8 @@ import numpy as np
 import pandas as pd
 
 import readlab
-from readlab.stats.comparison import held_out_gain, likelihood_ratio_test
-from tests.stats.designs import experiment
+from tests.stats import marginal_designs
 from tests.stats.lme4.make_expected import GROUPS, HERE
-
-NULL_TABLES = 400
 
 
 def differences(case, lme4):
@@ -41,21 +38,14 @@ def agreement(group):
     print(agreeing.iloc[:, 2:].max().to_string(float_format="{:.2g}".format))
 
 
-def p_values_of_noise(seed):
-    """The predictor is a property of the word, the same for every reader, and has no effect."""
-    table = experiment(seed, readers=8, items=40, repeats=4, slope_sd=0)
-    table["noise"] = np.tile(np.random.default_rng(seed).normal(size=160), 8)
-    baseline = "y ~ x + (1 | reader) + (1 | item)"
-    return {
-        "Satterthwaite": readlab.fit(table, baseline + " + noise").coefficients.p.iloc[-1],
-        "likelihood ratio": likelihood_ratio_test(table, baseline, "noise").p[0],
-        "held-out gain": held_out_gain(table, baseline, "noise", by="item", permutations=999).p[0],
-    }
+def marginal_agreement(group):
+    recorded = json.loads(Path(HERE, f"{group}.json").read_text())
+    cases = GROUPS[group]().items()
+    rows = pd.DataFrame([marginal_designs.differences(case, recorded[n]) for n, case in cases])
+    print(f"{group}: {len(rows)} models. Largest, in % of a standard error or of the value:")
+    print((100 * rows.drop(columns="criterion").max()).to_string(float_format="{:.2g}".format))
 
 
 if __name__ == "__main__":
     for group in GROUPS:
-        agreement(group)
-    p = pd.DataFrame(map(p_values_of_noise, range(NULL_TABLES)))
-    print(f"Share of {NULL_TABLES} simulated null effects with p < .05:")
-    print((p < 0.05).mean().to_string())
+        (marginal_agreement if group in ("marginal", "factorial") else agreement)(group)

@@ -11,6 +11,7 @@ class Case:
     table: pd.DataFrame
     formula: str
     options: dict = field(default_factory=dict)
+    questions: dict = field(default_factory=dict)  # The marginal means and comparisons to check.
 
 
 def experiment(seed, readers=12, items=10, repeats=1, keep=1.0, sd=0.5, slope_sd=0.3):

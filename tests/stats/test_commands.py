@@ -75,3 +75,27 @@ def test_predictors_are_compared_and_ranked():
     assert [(row["model"], row["df"]) for row in tested] == [("b", 1), ("x", 1)]
     assert "p_holm" in run("gain", FORMULA, "b", "x", "--folds", "3", "-o", "gain.csv")
     assert pd.read_csv("gain.csv").model.tolist() == ["x", "b"]
+
+
+def test_tests_means_and_comparisons_have_their_public_names(tmp_path):
+    formula = "log(rt) ~ cond * x + (1 | reader) + (1 | sentence_id)"
+    asked = [
+        "--anova",
+        "--means",
+        "cond",
+        "--compare",
+        "x | cond",
+        "--compare",
+        "cond",
+        "--effects",
+    ]
+    options = [*asked, "--at", "x=1", "--weights", "z", "--offset", "a/10"]
+    report = json.loads(run("fit", formula, *options, "--json", "--save", "out"))
+    fit = readlab.fit(TABLE, formula, weights="z", offset="a/10")
+    assert report["anova"]["cond"] == approx(fit.anova().iloc[0, 1:].to_dict(), rel=1e-4)
+    assert {"cond", "estimate", "se", "df", "lower", "upper"} < set(report["means"][0])
+    expected = fit.means("cond", at={"x": 1}).response.tolist()
+    assert [row["response"] for row in report["means"]] == approx(expected)
+    assert [row["cond"] for row in report["comparisons"]] == ["High", "low", "mid", *[None] * 3]
+    assert (tmp_path / "out/effects.csv").exists()
+    assert "Marginal means" in run("fit", formula, *options)

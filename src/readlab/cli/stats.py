@@ -14,6 +14,8 @@ from readlab.errors import ReadlabError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from readlab.stats.fitting import Fit
+
 app = typer.Typer()
 
 Table = Annotated[Path, typer.Argument(help="CSV, Excel, R data or Parquet: a row a reading.")]
@@ -29,6 +31,13 @@ Contrast = Annotated[
         "column and a contrast in each other one. May be repeated.",
     ),
 ]
+Weights = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="Each row's precision or, if binomial, its trials."),
+]
+Offset = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="A predictor whose coefficient is fixed at 1.")
+]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Saved = Annotated[Path | None, typer.Option("-o", "--output", help="Also save the table here.")]
 
@@ -41,7 +50,33 @@ def fit(
     ml: Annotated[bool, typer.Option("--ml", help="Maximum likelihood instead of REML.")] = False,
     family: Family = "gaussian",
     where: Where = None,
+    weights: Weights = None,
+    offset: Offset = None,
     contrast: Contrast = None,
+    anova: Annotated[
+        bool, typer.Option("--anova", help="Add a type III test of each whole term.")
+    ] = False,
+    means: Annotated[
+        str | None, typer.Option(metavar="A:B", help="Add the marginal means of these factors.")
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="'A | B'",
+            help="Add the differences between A's levels, or A's slope, at each level of any B. "
+            "May be repeated.",
+        ),
+    ] = None,
+    effects: Annotated[
+        bool, typer.Option("--effects", help="Add each term's effect in the measure's own unit.")
+    ] = False,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=X,Y",
+            help="Hold a predictor at these values for --means and --compare. May be repeated.",
+        ),
+    ] = None,
     bootstrap: Annotated[
         int, typer.Option(min=0, metavar="DRAWS", help="Add parametric bootstrap intervals.")
     ] = 0,
@@ -71,9 +106,36 @@ def fit(
     if save and save.exists() and any(save.iterdir()):
         raise ReadlabError(f"The folder {save} is not empty. Choose a new one, or empty it.")
     rows, contrasts = _read(table, contrast, file_keys)
-    result = readlab.fit(rows, formula, ml=ml, family=family, contrasts=contrasts, where=where)
+    held = {name: values.split(",") for name, values in _pairs(at, "--at length=3,9")}
+    if held and not (means or compare):
+        raise ReadlabError("--at is for --means and --compare. Add one of them.")
+    result = readlab.fit(
+        rows,
+        formula,
+        ml=ml,
+        family=family,
+        contrasts=contrasts,
+        where=where,
+        weights=weights,
+        offset=offset,
+    )
     report, text = result.to_dict(), result.summary()
     tables = result.tables() if save else {}
+    added = {}
+    if anova:
+        method = "F, with Satterthwaite's df" if family == "gaussian" else "Wald's chi-square"
+        added["anova"] = f"Type III tests ({method})", result.anova()
+    if means:
+        added["means"] = "Marginal means", result.means(means, at=held)
+    if compare:
+        added["comparisons"] = "Comparisons", _comparisons(result, compare, held)
+    if effects:
+        added["effects"] = "Effects", result.effects()
+    for name, (title, found) in added.items():
+        tables[name], report[name] = found, records(found)
+        text += f"\n\n{title}:\n{_as_text(found)}"
+    if anova:
+        report["anova"] = {row.pop("term"): row for row in report["anova"]}
     if bootstrap:
         drawn = readlab.parametric_bootstrap(result, draws=bootstrap, seed=seed)
         tables["bootstrap"] = drawn.intervals
@@ -95,6 +157,7 @@ def lrt(
     models: Models,
     family: Family = "gaussian",
     where: Where = None,
+    weights: Weights = None,
     contrast: Contrast = None,
     bootstrap: Annotated[
         int, typer.Option(min=0, metavar="DRAWS", help="Take p from a parametric bootstrap.")
@@ -122,6 +185,7 @@ def lrt(
         family=family,
         contrasts=contrasts,
         where=where,
+        weights=weights,
     )
     _report(result, output, as_json)
 
@@ -144,6 +208,7 @@ def gain(
     ] = None,
     family: Family = "gaussian",
     where: Where = None,
+    weights: Weights = None,
     contrast: Contrast = None,
     seed: Seed = 0,
     output: Saved = None,
@@ -169,6 +234,7 @@ def gain(
         family=family,
         contrasts=contrasts,
         where=where,
+        weights=weights,
     )
     _report(result.sort_values("gain", ascending=False, kind="stable"), output, as_json)
 
@@ -205,6 +271,25 @@ def correlate(
         )
 
 
+def _pairs(settings: list[str] | None, example: str) -> list[tuple[str, str]]:
+    """Each NAME=VALUE of a repeated option."""
+    pairs = [setting.rpartition("=")[::2] for setting in settings or []]
+    for name, value in pairs:
+        if not name:
+            raise ReadlabError(f"Write a name, = and a value, as in {example}, not {value!r}.")
+    return pairs
+
+
+def _comparisons(result: "Fit", asked: list[str], at: dict[str, list[str]]) -> "pd.DataFrame":
+    """One table for all, with the factors after any bar first. Each is corrected on its own."""
+    import pandas as pd
+
+    tables = [result.compare(what, at=at).assign(comparison=what) for what in asked]
+    first = ["comparison", *(name for t in tables for name in t.loc[:, :"contrast"].columns[:-1])]  # type: ignore[misc]
+    table = pd.concat(tables, ignore_index=True)
+    return table[list(dict.fromkeys([*first, *table]))]
+
+
 def _read(
     table: Path,
     contrast: list[str] | None,
@@ -214,10 +299,7 @@ def _read(
     """The table and each factor's contrasts, if `output` would replace none of their files."""
     contrasts: dict[str, Any] = {}
     files = [table]
-    for setting in contrast or []:
-        factor, _, coding = setting.rpartition("=")
-        if not factor:
-            raise ReadlabError(f"Write --contrast FACTOR=CODING, as in cond=sum, not {setting!r}.")
+    for factor, coding in _pairs(contrast, "--contrast cond=sum"):
         contrasts[factor] = coding
         if Path(coding).suffix and not coding.startswith("contr."):
             files.append(Path(coding))
@@ -244,4 +326,4 @@ def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:
 
 
 def _as_text(table: "pd.DataFrame") -> str:
-    return table.to_string(index=False, float_format="{:.4g}".format)
+    return table.to_string(index=False, float_format="{:.4g}".format, na_rep="")

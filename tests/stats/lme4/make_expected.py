@@ -1,6 +1,7 @@
 """Write lme4's results for the tests: python -m tests.stats.lme4.make_expected [GROUP...]
 
-Needs R with lme4, lmerTest and jsonlite and, for the group "studies", the corpora in data/.
+Needs R with lme4, lmerTest, emmeans and jsonlite and, for the groups "studies" and "factorial",
+the corpora in data/.
 """
 
 import json
@@ -10,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.stats.designs import formula_cases, simulated_cases
+from tests.stats.marginal_designs import factorial_cases, marginal_cases
 from tests.stats.studies import study_cases
 
 HERE = Path(__file__).parent
@@ -17,6 +19,8 @@ GROUPS = {
     "simulated": simulated_cases,
     "formulas": formula_cases,
     "studies": lambda: study_cases(Path("data")),
+    "marginal": marginal_cases,
+    "factorial": lambda: factorial_cases(Path("data")),
 }
 
 
@@ -26,8 +30,9 @@ def fit_in_r(cases):
         for number, (name, case) in enumerate(cases.items()):
             case.table.to_csv(Path(folder, f"{number}.csv"), index=False)
             listed[name] = {"file": f"{number}.csv", "formula": case.formula, **case.options}
+            listed[name] |= {"questions": case.questions} if case.questions else {}
         Path(folder, "cases.json").write_text(json.dumps(listed))
-        subprocess.run(["Rscript", HERE / "fit.R", folder], check=True)
+        subprocess.run(["Rscript", HERE / "fit.R", folder, HERE], check=True)
         results = Path(folder, "results.json").read_text()
     return json.loads(results, parse_float=lambda text: float(f"{float(text):.11g}"))
 

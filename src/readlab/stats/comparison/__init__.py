@@ -1,9 +1,9 @@
 """Comparing models and predictors, always on the same rows."""
 
 from readlab.stats.comparison.bootstrap import Bootstrap, parametric_bootstrap
-from readlab.stats.comparison.corrections import adjust_p
 from readlab.stats.comparison.held_out import held_out_gain
 from readlab.stats.comparison.likelihood_ratio import likelihood_ratio_test
+from readlab.stats.corrections import adjust_p
 
 __all__ = [
     "Bootstrap",

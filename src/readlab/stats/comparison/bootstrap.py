@@ -83,12 +83,13 @@ def simulated_fits(source: Fit, solver: Solver, draws: int, seed: int) -> Iterat
 @on_one_thread
 def simulate(fit: Fit, generator: np.random.Generator) -> np.ndarray:
     design, solution = fit.design, fit.solution
-    linear = design.predictors.fixed.values @ solution.beta
+    linear = design.predictors.fixed.values @ solution.beta + design.predictors.offset
     for term, root in zip(design.predictors.random, solution.roots, strict=True):
         effects = generator.standard_normal((len(term.factor.levels), len(root))) @ root.T
         linear += np.einsum("ij,ij->i", term.columns.values, effects[term.factor.codes])
     if design.trials is None:
-        return generator.normal(linear, np.sqrt(solution.residual_variance))
+        weights = 1 if design.weights is None else design.weights
+        return generator.normal(linear, np.sqrt(solution.residual_variance / weights))
     return generator.binomial(design.trials.astype(int), expit(linear)).astype(float)
 
 

@@ -41,6 +41,7 @@ def held_out_gain(
     family: str = "gaussian",
     contrasts: Contrasts | None = None,
     where: str | None = None,
+    weights: str | None = None,
 ) -> pd.DataFrame:
     """How much better than the baseline each model predicts rows that it was not fitted to.
 
@@ -61,6 +62,7 @@ def held_out_gain(
         family=family,
         contrasts=contrasts,
         where=where,
+        weights=weights,
         also_needed=[by] if by else [],
     )
     if permutations < 1:

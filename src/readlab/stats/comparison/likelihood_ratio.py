@@ -38,6 +38,7 @@ def likelihood_ratio_test(
     family: str = "gaussian",
     contrasts: Contrasts | None = None,
     where: str | None = None,
+    weights: str | None = None,
 ) -> pd.DataFrame:
     """Test each model against a baseline nested in it, by ML, on the rows complete for all.
 
@@ -50,7 +51,12 @@ def likelihood_ratio_test(
     """
     formulas = named_formulas(baseline, models)
     designs = build_designs(
-        table, [baseline, *formulas.values()], family=family, contrasts=contrasts, where=where
+        table,
+        [baseline, *formulas.values()],
+        family=family,
+        contrasts=contrasts,
+        where=where,
+        weights=weights,
     )
     design = next(designs)
     small = Fit(design, estimate(design, ml=True))
@@ -96,7 +102,9 @@ def _simulated_deviances(source: Fit, design: Design, draws: int, seed: int) -> 
 
 def _check_nested(small: Design, large: Design) -> None:
     inner, outer = small.predictors, large.predictors
-    if not _spans(outer.fixed.values, inner.fixed.values) or not all(
+    # The baseline's offset is one of the values that the larger model's coefficients can take.
+    fixed = np.column_stack([inner.fixed.values, inner.offset - outer.offset])
+    if not _spans(outer.fixed.values, fixed) or not all(
         any(_contains(wide, term) for wide in outer.random) for term in inner.random
     ):
         raise ReadlabError(

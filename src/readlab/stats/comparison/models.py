@@ -10,7 +10,7 @@ import pandas as pd
 
 from readlab.errors import ReadlabError
 from readlab.expressions.syntax import deparse
-from readlab.stats.comparison.corrections import adjust_p
+from readlab.stats.corrections import adjust_p
 from readlab.stats.formula.design import Design, describe
 from readlab.stats.formula.terms import Term, read_formula
 from readlab.stats.shortfalls import Shortfall, missing_terms

@@ -47,9 +47,9 @@ def _likelihood(fit: Fit, new: Design, linear: np.ndarray) -> tuple[np.ndarray, 
     """Each row's log-likelihood, its slope, and minus its curvature."""
     y, trials = new.response, new.trials
     if trials is None:
-        variance = fit.solution.residual_variance
+        variance = fit.solution.residual_variance / (1 if new.weights is None else new.weights)
         scores = -(np.log(2 * np.pi * variance) + (y - linear) ** 2 / variance) / 2
-        return scores, (y - linear) / variance, np.full(len(y), 1 / variance)
+        return scores, (y - linear) / variance, np.ones(len(y)) / variance
     scores, chance = log_kernel(y, trials, linear) + log_coefficients(y, trials), expit(linear)
     return scores, y - trials * chance, trials * chance * (1 - chance)
 

@@ -28,9 +28,19 @@ class Matrix:
     names: list[str]
     terms: list[Term]  # The term of each column; the intercept's is empty.
 
+    def columns(self) -> list["Matrix"]:
+        """Each column as a matrix of its own."""
+        labels = enumerate(zip(self.names, self.terms, strict=True))
+        return [Matrix(self.values[:, [i]], [name], [term]) for i, (name, term) in labels]
 
-def model_matrix(terms: Terms, variables: Variables, rows: int, contrasts: Contrasts) -> Matrix:
-    """The columns for `terms`. In an interaction, the first variable's columns vary fastest."""
+
+def model_matrix(
+    terms: Terms, variables: Variables, rows: int, contrasts: Contrasts, scheme: str | None = None
+) -> Matrix:
+    """The columns for `terms`. In an interaction, the first variable's columns vary fastest.
+
+    A `scheme` replaces every factor's contrasts. "indicators" gives each level a column.
+    """
     names = [INTERCEPT] * terms.intercept
     owners: list[Term] = [()] * terms.intercept
     recipes: list[list[tuple[np.ndarray | Factor, np.ndarray | None]]] = []
@@ -42,8 +52,10 @@ def model_matrix(terms: Terms, variables: Variables, rows: int, contrasts: Contr
             if isinstance(value, Factor):
                 margin = set(term) - {node}
                 has_margin = not margin or any(margin <= set(t) for t in terms.terms[:position])
-                full = needs_baseline or not has_margin
-                weights, suffixes = _weights(node, value, full, contrasts)
+                full = needs_baseline or not has_margin or scheme == "indicators"
+                weights, suffixes = _weights(
+                    node, value, full, scheme or scheme_for(node, contrasts)
+                )
                 needs_baseline = False
             else:
                 width = value.shape[1] if value.ndim == 2 else 1
@@ -79,16 +91,14 @@ def scheme_for(node: Node, contrasts: Contrasts) -> Any:
     return None
 
 
-def _weights(
-    node: Node, factor: Factor, full: bool, contrasts: Contrasts
-) -> tuple[np.ndarray, list[str]]:
+def _weights(node: Node, factor: Factor, full: bool, scheme: Any) -> tuple[np.ndarray, list[str]]:
     name = deparse(node)
     _check_width(len(factor.levels), name)
     if len(factor.levels) < 2:
         raise ReadlabError(f"{name} is constant: it is {factor.levels[0]!r} in every row used.")
     if full:
         return np.eye(len(factor.levels)), factor.levels
-    return contrast_matrix(name, factor, scheme_for(node, contrasts))
+    return contrast_matrix(name, factor, scheme)
 
 
 def _check_width(width: int, term: str) -> None:

@@ -12,16 +12,15 @@ from readlab.corpus.conditions import meets
 from readlab.corpus.levels import Unit, identifying_columns, units_of
 from readlab.errors import ReadlabError, unknown
 from readlab.expressions.factors import Factor, interact
-from readlab.expressions.syntax import Call, Name, Node, deparse, names_in
+from readlab.expressions.syntax import Call, Name, Node, deparse, names_in, parse
 from readlab.expressions.values import Evaluator, column, is_missing
 from readlab.io.columns import plain
 from readlab.stats.formula.coding import Matrix, Variables, model_matrix, scheme_for
 from readlab.stats.formula.contrasts import Contrasts
+from readlab.stats.formula.response import Rows, complete, finite, read_response
 from readlab.stats.formula.terms import Bar, Formula, Term, read_formula
 
 FAMILIES = ("gaussian", "binomial")
-
-Rows = np.ndarray | slice
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,14 @@ class RandomTerm:
 class Predictors:
     fixed: Matrix
     random: list[RandomTerm]
+    offset: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Predictors":
         def cut(matrix: Matrix) -> Matrix:
             return replace(matrix, values=matrix.values[rows])
 
         random = [RandomTerm(t.group, t.factor.take(rows), cut(t.columns)) for t in self.random]
-        return Predictors(cut(self.fixed), random)
+        return Predictors(cut(self.fixed), random, self.offset[rows])
 
 
 @dataclass
@@ -55,6 +55,7 @@ class Encoder:
     learned: dict[Node, Any] = field(default_factory=dict)
     factors: dict[Node, Factor | None] = field(default_factory=dict)
     order: list[int] = field(default_factory=list)
+    scheme: str | None = None  # In place of all the fixed effects' contrasts.
 
     def encode(self, table: pd.DataFrame, rows: Rows, random: bool = True) -> Predictors:
         """Like R, this transforms whole columns before it selects the rows."""
@@ -63,24 +64,25 @@ class Encoder:
         nodes = dict.fromkeys(_variables(self.formula, bars))
         variables: Variables = {node: self._variable(evaluator, node, rows) for node in nodes}
         groups = {
-            by: reduce(interact, (_complete(evaluator.factor(node), node, rows) for node in by))
+            by: reduce(interact, (complete(evaluator.factor(node), node, rows) for node in by))
             for by in dict.fromkeys(bar.by for bar in bars)
         }
         count = len(table.index[rows])
-        terms = [
-            RandomTerm(
-                bar.group,
-                groups[bar.by],
-                model_matrix(bar.effects, variables, count, self.contrasts),
-            )
-            for bar in bars
-        ]
+        terms = []
+        for bar in bars:
+            matrix = model_matrix(bar.effects, variables, count, self.contrasts)
+            parts = matrix.columns() if bar.diagonal else [matrix]
+            terms += [RandomTerm(bar.group, groups[bar.by], part) for part in parts]
         if random:
             # lme4 lists the terms with most levels first. Later tables keep the first one's order.
             sizes = [-len(term.factor.levels) for term in terms]
             self.order = self.order or np.argsort(sizes, kind="stable").tolist()
             terms = [terms[position] for position in self.order]
-        return Predictors(model_matrix(self.formula.fixed, variables, count, self.contrasts), terms)
+        offset = np.zeros(count)
+        for node in self.formula.offsets:
+            offset += finite(evaluator.numbers(node) + np.zeros(len(table)), node, rows, table)
+        fixed = model_matrix(self.formula.fixed, variables, count, self.contrasts, self.scheme)
+        return Predictors(fixed, terms, offset)
 
     def _variable(self, evaluator: Evaluator, node: Node, rows: Rows) -> np.ndarray | Factor:
         value: np.ndarray | Factor
@@ -92,8 +94,8 @@ class Encoder:
             value = evaluator.variable(node)
         if not isinstance(value, Factor):
             self.factors[node] = None
-            return _finite(value, node, rows, evaluator.table)
-        value = _complete(value, node, rows)
+            return finite(value, node, rows, evaluator.table)
+        value = complete(value, node, rows)
         known = self.factors[node] = self.factors.get(node) or replace(value, codes=np.empty(0))
         if new := set(value.levels) - set(known.levels):
             raise unknown(f"fitted level of {deparse(node)} called", min(new), known.levels)
@@ -107,6 +109,7 @@ class Design:
     predictors: Predictors
     response: np.ndarray  # For a binomial model, the number of successes.
     trials: np.ndarray | None  # None for a Gaussian model.
+    weights: np.ndarray | None  # A Gaussian model's: a row's residual variance is σ² over its own.
     source: pd.DataFrame  # The formula's columns and those that identify readers, words and so on.
     rows: np.ndarray  # The positions in `source` of the rows used.
     dropped: dict[str, int]
@@ -145,6 +148,7 @@ class Design:
             predictors=self.predictors.take(rows),
             response=self.response[rows],
             trials=None if self.trials is None else self.trials[rows],
+            weights=None if self.weights is None else self.weights[rows],
             rows=self.rows[rows],
         )
 
@@ -156,6 +160,7 @@ def build_designs(
     family: str = "gaussian",
     contrasts: Contrasts | None = None,
     where: str | None = None,
+    weights: str | None = None,
     also_needed: Sequence[str] = (),
 ) -> Iterator[Design]:
     """Yield a design for each formula, all on the rows that are complete for every one."""
@@ -164,6 +169,9 @@ def build_designs(
         raise unknown("family", family, FAMILIES)
     parsed = [read_formula(formula) for formula in formulas]
     _check_contrasts(parsed, contrasts or {})
+    weight = None if weights is None else _column_or_expression(table, weights)
+    extra = [*map(Name, also_needed), *([weight] if weight else [])]
+    also_needed = [name for node in extra for name in names_in(node)]
     needed = list(dict.fromkeys([*(name for f in parsed for name in f.columns), *also_needed]))
     kept = [column(table, name).name for name in needed]
     kept = list(
@@ -178,7 +186,7 @@ def build_designs(
         table = table.loc[selected, kept]
     else:
         table = table[kept]
-    nodes = [*(node for f in parsed for node in _nodes(f)), *map(Name, also_needed)]
+    nodes = [*(node for f in parsed for node in _nodes(f)), *extra]
     rows, missing = complete_rows(Evaluator(table, {}), nodes)
     dropped = {reason: count for reason, count in (dropped | missing).items() if count}
     used = np.arange(len(table))[rows]
@@ -186,9 +194,21 @@ def build_designs(
         raise ReadlabError(f"No rows are left to fit: {describe(dropped) or 'the table is empty'}.")
     for formula in parsed:
         encoder = Encoder(formula, contrasts or {})
-        response, trials = _response(Evaluator(table, {}), formula.response, rows, family)
+        evaluator = Evaluator(table, encoder.learned)
+        outcome = read_response(evaluator, formula.response, weight, rows, family)
         predictors = encoder.encode(table, rows)
-        yield Design(encoder, family, predictors, response, trials, table, used, dropped)
+        yield Design(encoder, family, predictors, *outcome, table, used, dropped)
+
+
+def _column_or_expression(table: pd.DataFrame, text: str) -> Node:
+    return Name(text) if plain(text) in map(plain, table.columns) else parse(text)
+
+
+def with_offset(table: pd.DataFrame, formula: str, offset: str | None) -> str:
+    """The formula with `offset`, a column or an expression, as a term."""
+    if offset is None:
+        return formula
+    return f"{formula} + offset({deparse(_column_or_expression(as_table(table), offset))})"
 
 
 def as_table(table: object) -> pd.DataFrame:
@@ -199,23 +219,24 @@ def as_table(table: object) -> pd.DataFrame:
 
 def complete_rows(evaluator: Evaluator, nodes: Iterable[Node]) -> tuple[Rows, dict[str, int]]:
     """The rows with every value, and the others counted under the first column that they lack."""
-    complete = np.ones(len(evaluator.table), bool)
+    whole = np.ones(len(evaluator.table), bool)
     dropped: dict[str, int] = {}
     for node in dict.fromkeys(nodes):
         for name in names_in(node):
-            lost = column(evaluator.table, name).isna().to_numpy() & complete
+            lost = column(evaluator.table, name).isna().to_numpy() & whole
             if lost.any() and not isinstance(node, Name):
                 # ifelse(first, 0, previous) has a value even where `previous` has none.
                 lost &= is_missing(evaluator.value(node))
             if lost.any():
                 dropped[f"missing {name}"] = dropped.get(f"missing {name}", 0) + int(lost.sum())
-                complete &= ~lost
-    return np.flatnonzero(complete) if dropped else slice(None), dropped
+                whole &= ~lost
+    return np.flatnonzero(whole) if dropped else slice(None), dropped
 
 
 def predictor_nodes(formula: Formula, random: bool = True) -> list[Node]:
     bars = formula.bars if random else ()
-    return _variables(formula, bars) + [node for bar in bars for node in bar.by]
+    groups = [node for bar in bars for node in bar.by]
+    return [*_variables(formula, bars), *formula.offsets, *groups]
 
 
 def _nodes(formula: Formula) -> list[Node]:
@@ -240,59 +261,3 @@ def _check_contrasts(formulas: list[Formula], contrasts: Contrasts) -> None:
     for name in contrasts:
         if plain(name) not in map(plain, known):
             raise unknown("predictor in the formula called", name, known)
-
-
-def _complete(factor: Factor, node: Node, rows: Rows) -> Factor:
-    if (factor.codes[rows] < 0).any():
-        raise ReadlabError(f"{deparse(node)} is undefined in some rows.")
-    return factor.take(rows)
-
-
-def _finite(values: np.ndarray, node: Node, rows: Rows, table: pd.DataFrame) -> np.ndarray:
-    values = values[rows]
-    if np.isfinite(values).all():
-        return values
-    bad = ~np.isfinite(values).reshape(len(values), -1).all(axis=1)
-    example = (
-        table[[column(table, name).name for name in names_in(node)]].iloc[rows].iloc[bad.argmax()]
-    )
-    shown = " and ".join(f"{name} is {value}" for name, value in example.items())
-    advice = "Remove those rows."
-    if len(example) == 1 and example.iloc[0] == 0:
-        condition = f"{deparse(Name(example.index[0]))} > 0"
-        advice = f"If 0 means not fixated, leave those rows out: where={condition!r}, or --where."
-    raise ReadlabError(
-        f"{deparse(node)} is infinite or undefined in {bad.sum():,} of the rows, as where "
-        f"{shown}. {advice}"
-    )
-
-
-def _response(
-    evaluator: Evaluator, node: Node, rows: Rows, family: str
-) -> tuple[np.ndarray, np.ndarray | None]:
-    def numbers(part: Node) -> np.ndarray:
-        values = evaluator.numbers(part)
-        if values.shape != (len(evaluator.table),):
-            raise ReadlabError(f"The response {deparse(part)} must be one column.")
-        return _finite(values, part, rows, evaluator.table).copy()
-
-    name = deparse(node)
-    if isinstance(node, Call) and node.function == "cbind":
-        if family != "binomial" or len(node.arguments) != 2:
-            raise ReadlabError("cbind(successes, failures) is the response of a binomial model.")
-        successes, failures = counts = np.array([numbers(part) for part in node.arguments])
-        if (counts < 0).any() or (counts % 1).any() or not (successes + failures).all():
-            raise ReadlabError(f"{name} must hold counts, with at least one trial in each row.")
-        return successes, successes + failures
-    if family == "gaussian":
-        return numbers(node), None
-    value = evaluator.variable(node)
-    if isinstance(value, Factor):
-        value = _complete(value, node, rows)
-    outcome = value.codes.astype(float) if isinstance(value, Factor) else numbers(node)
-    if not np.isin(outcome, (0, 1)).all():
-        raise ReadlabError(
-            f"A binomial response is 0 or 1, true or false, or has two levels, but {name} has "
-            "other values. Write a condition such as I(rt == 0), or cbind(successes, failures)."
-        )
-    return outcome, np.ones(len(outcome))

@@ -1,6 +1,6 @@
 """R's algebra of model terms, and lme4's reading of the bars."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from readlab.errors import ReadlabError
 from readlab.expressions.syntax import Call, Constant, Name, Node, deparse, names_in, parse
@@ -19,11 +19,15 @@ class Terms:
 
 @dataclass(frozen=True)
 class Bar:
-    """Effects that vary, and covary, by the combinations of the variables in `by`."""
+    """Effects that vary, and covary, by the combinations of the variables in `by`.
+
+    If `diagonal`, no two of its columns covary, not even the contrasts of one factor.
+    """
 
     effects: Terms
     by: Term
     group: str
+    diagonal: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Formula:
     fixed: Terms
     bars: tuple[Bar, ...]
     columns: tuple[str, ...]
+    offsets: tuple[Node, ...]
 
 
 def term_name(term: Term) -> str:
@@ -60,19 +65,21 @@ def read_formula(text: str) -> Formula:
     for position, bar in enumerate(bars):
         if any(bar.effects == b.effects and {*bar.by} == {*b.by} for b in bars[:position]):
             raise ReadlabError(f"The formula has the same random effect by {bar.group} twice.")
-    return Formula(deparse(tree), response, fixed, tuple(bars), tuple(names_in(tree)))
+    columns, offsets = tuple(names_in(tree)), tuple(expansion.offsets)
+    return Formula(deparse(tree), response, fixed, tuple(bars), columns, offsets)
 
 
 _Sets = list[frozenset[Node]]
 
 
 class _Expansion:
-    """Expands one side of a formula, setting its bars aside."""
+    """Expands one side of a formula, setting its bars and offsets aside."""
 
     def __init__(self) -> None:
         self.intercept = True
         self.variables: dict[Node, None] = {}
         self.bars: list[Call] = []
+        self.offsets: dict[Node, None] = {}
 
     def terms(self, node: Node) -> Terms:
         by_degree = sorted(self._expand(node, adding=True), key=len)
@@ -89,8 +96,13 @@ class _Expansion:
             case Call("-", (inner,)):
                 self._expand(inner, not adding)
                 return []
-            case Call("|" | "||") if adding:
+            case Call("|" | "||") | Call("diag", (Call("|" | "||"),)) if adding:
                 self.bars.append(node)
+                return []
+            case Call("offset", (inner,)):
+                if not adding:
+                    raise ReadlabError("An offset cannot be taken away. Write + offset(-x).")
+                self.offsets[inner] = None
                 return []
             case Call("-", (left, right)):
                 kept, removed = self._expand(left, adding), self._expand(right, not adding)
@@ -111,9 +123,9 @@ class _Expansion:
         )
 
     def _part(self, node: Node, adding: bool) -> _Sets:
-        bars = len(self.bars)
+        aside = len(self.bars) + len(self.offsets)
         terms = self._expand(node, adding)
-        if len(self.bars) > bars or not terms:
+        if len(self.bars) + len(self.offsets) > aside or not terms:
             raise ReadlabError(f"{deparse(node)} cannot be part of an interaction. Add it with +.")
         return terms
 
@@ -145,10 +157,14 @@ def _distinct(terms: _Sets) -> _Sets:
 
 
 def _expand_bar(bar: Call) -> list[Bar]:
+    if bar.function == "diag":
+        (inner,) = bar.arguments
+        assert isinstance(inner, Call)
+        return [replace(each, diagonal=True) for each in _expand_bar(replace(inner, function="|"))]
     left, right = bar.arguments
     expansion = _Expansion()
     effects = expansion.terms(left)
-    if expansion.bars or not (effects.intercept or effects.terms):
+    if expansion.bars or expansion.offsets or not (effects.intercept or effects.terms):
         raise ReadlabError(
             f"({deparse(bar)}) is not a random term. Each goes in its own parentheses, as in "
             "y ~ x + (1 + x | reader) + (1 | item)."

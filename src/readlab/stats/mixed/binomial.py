@@ -26,14 +26,20 @@ def log_coefficients(successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
 class BinomialModel:
     ml = True
 
-    def __init__(self, layout: Layout, successes: np.ndarray, trials: np.ndarray) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        successes: np.ndarray,
+        trials: np.ndarray,
+        offset: np.ndarray | float = 0,
+    ) -> None:
         self.effects, self.factorise, self.fixed = layout.effects, layout.factorise, layout.fixed
-        self.successes, self.trials = successes, trials
+        self.successes, self.trials, self.offset = successes, trials, offset
         self.constant = float(log_coefficients(successes, trials).sum())
         # One scoring step of plain logistic regression, from the overall rate.
         rate = successes.sum() / trials.sum()
         working = np.log(rate / (1 - rate)) + (successes / trials - rate) / (rate * (1 - rate))
-        self.initial_beta = working @ self.fixed / len(working)
+        self.initial_beta = (working - offset) @ self.fixed / len(working)
 
     def at(self, point: Point, near: "BinomialState | None" = None) -> "BinomialState":
         return BinomialState(self, point, near)
@@ -46,7 +52,7 @@ class BinomialState:
 
     def __init__(self, model: BinomialModel, point: Point, near: "BinomialState | None") -> None:
         self.model, self.point, self.beta = model, point, point.beta
-        effects, offset = model.effects, model.fixed @ point.beta
+        effects, offset = model.effects, model.fixed @ point.beta + model.offset
         spherical = np.zeros(effects.size) if near is None else near.predict_mode(point)
         log_odds = offset + effects.times(effects.each_level(point.root, spherical))
         penalised = self._penalised(log_odds, spherical)

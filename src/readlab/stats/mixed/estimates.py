@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from readlab.errors import ReadlabError
 from readlab.expressions.syntax import deparse
-from readlab.stats.formula.design import Design
+from readlab.stats.formula.design import Design, RandomTerm
 from readlab.stats.mixed.basis import Basis
 from readlab.stats.mixed.binomial import BinomialModel
 from readlab.stats.mixed.diagnostics import (
@@ -47,7 +47,7 @@ class Estimates:
     kept: list[int]  # The columns of the fixed-effects matrix that could be estimated.
     beta: np.ndarray  # For all columns, with 0 for those not kept.
     beta_covariance: Callable[[], np.ndarray]  # For the kept columns.
-    freedom: Callable[[], np.ndarray]
+    freedom: Callable[[np.ndarray], np.ndarray]  # Of each row's combination of the kept columns.
     criterion: float
     ml: bool
     residual_variance: float  # 1 for a binomial model.
@@ -74,12 +74,23 @@ class Solver:
     @on_one_thread
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.basis = Basis.of(design.predictors.fixed.values)
+        fixed, random = design.predictors.fixed.values, design.predictors.random
+        # Rows that are multiplied by the roots of their weights have equal residual variances.
+        self.scales = None if design.weights is None else np.sqrt(design.weights)
+        if self.scales is not None:
+            fixed = fixed * self.scales[:, None]
+            random = [_scaled(term, self.scales) for term in random]
+        self.basis = Basis.of(fixed)
         check_counts(design, len(self.basis.kept))
-        self.fixed = design.predictors.fixed.values @ self.basis.transform
-        if design.predictors.random:
-            self.layout = Layout(self.fixed, design.predictors.random)
+        self.fixed = fixed @ self.basis.transform
+        if random:
+            self.layout = Layout(self.fixed, random)
             self.confounded = confounded_groups(design, self.layout)
+
+    def standardised(self, response: np.ndarray) -> np.ndarray:
+        """A Gaussian response with neither an offset nor weights left to allow for."""
+        response = response - self.design.predictors.offset
+        return response if self.scales is None else response * self.scales
 
     @on_one_thread
     def estimate(self, response: np.ndarray, ml: bool) -> Estimates:
@@ -87,11 +98,26 @@ class Solver:
         if np.ptp(response if trials is None else response / trials) == 0:
             name = deparse(design.encoder.formula.response)
             raise ReadlabError(f"The response {name} is constant in the rows used.")
+        if trials is None:
+            response = self.standardised(response)
         if not design.predictors.random:
-            return _regression(design, self.basis, self.fixed)
-        shared = self.layout, response
-        model = GaussianModel(*shared, ml) if trials is None else BinomialModel(*shared, trials)
-        return replace(_mixed(design, self.basis, model), confounded=self.confounded)
+            found = _regression(replace(design, response=response), self.basis, self.fixed)
+        else:
+            model: Model
+            if trials is None:
+                model = GaussianModel(self.layout, response, ml)
+            else:
+                model = BinomialModel(self.layout, response, trials, design.predictors.offset)
+            found = replace(_mixed(design, self.basis, model), confounded=self.confounded)
+        if design.weights is None:
+            return found
+        return replace(found, criterion=found.criterion - float(np.log(design.weights).sum()))
+
+
+def _scaled(term: RandomTerm, scales: np.ndarray) -> RandomTerm:
+    return replace(
+        term, columns=replace(term.columns, values=term.columns.values * scales[:, None])
+    )
 
 
 def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
@@ -109,13 +135,14 @@ def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
     modes = effects.each_level(root @ root.T, state.scores)
     roots = [p.transform @ root[p.span, p.span] for p in effects.placements]
     transform = basis.transform[basis.kept]
+    derivatives = cache(partial(exact_derivatives, state))
     # The REML criterion, unlike the deviance, depends on the units of the fixed effects.
     units = 0 if ml else -2 * np.log(np.abs(transform.diagonal())).sum()
     return Estimates(
         kept=basis.kept,
         beta=basis.transform @ state.beta,
         beta_covariance=cache(partial(_beta_covariance, state, transform)),
-        freedom=cache(partial(_satterthwaite, state, transform)),
+        freedom=lambda rows: satterthwaite(state, derivatives, rows @ transform),
         criterion=float(state.criterion + units),
         ml=ml,
         residual_variance=float(state.variance),
@@ -143,7 +170,7 @@ def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
     else:
         outcomes = np.column_stack([design.response, design.trials - design.response])
         with warnings.catch_warnings(action="ignore"):  # Separation is diagnosed below.
-            result = GLM(outcomes, fixed, Binomial()).fit(tol=1e-10)
+            result = GLM(outcomes, fixed, Binomial(), design.predictors.offset).fit(tol=1e-10)
         freedom, failure = np.inf, None if result.converged else "the iteration limit was reached"
         failure = separation(design, basis, fixed) or failure
     transform = basis.transform[basis.kept]
@@ -151,7 +178,7 @@ def _regression(design: Design, basis: Basis, fixed: np.ndarray) -> Estimates:
         kept=basis.kept,
         beta=basis.transform @ result.params,
         beta_covariance=lambda: transform @ result.cov_params() @ transform.T,
-        freedom=lambda: np.full(len(transform), float(freedom)),
+        freedom=lambda rows: np.full(len(rows), float(freedom)),
         criterion=-2 * float(result.llf),
         ml=True,
         residual_variance=float(result.scale),
@@ -178,11 +205,13 @@ def _beta_covariance(state: State, transform: np.ndarray) -> np.ndarray:
 
 
 @on_one_thread
-def _satterthwaite(state: State, transform: np.ndarray) -> np.ndarray:
+def satterthwaite(
+    state: State, derivatives: Callable[[], tuple[np.ndarray, np.ndarray]], transform: np.ndarray
+) -> np.ndarray:
     """Twice each squared variance over the variance of that variance, by the delta method."""
     if not isinstance(state, GaussianState):
         return np.full(len(transform), np.inf)
-    hessian, changes = exact_derivatives(state)
+    hessian, changes = derivatives()
     variances = np.sum(transform @ state.beta_covariance * transform, axis=1)
     slopes = np.sum(transform @ changes * transform, axis=2) / variances
     uncertainty = np.sum(slopes * (_parameter_covariance(hessian) @ slopes), axis=0)

@@ -19,6 +19,9 @@ from readlab.stats.formula.design import (
     describe,
     predictor_nodes,
 )
+from readlab.stats.marginal.anova import type_three_tests
+from readlab.stats.marginal.contrasts import Weights, comparisons, marginal_means, term_effects
+from readlab.stats.marginal.grid import At, Grid
 from readlab.stats.mixed.estimates import Estimates, on_one_thread
 from readlab.stats.mixed.summary import summarise
 from readlab.stats.shortfalls import Shortfall, missing_terms
@@ -86,7 +89,7 @@ class Fit:
         if not 0 < level < 1:
             raise ReadlabError(f"A confidence level lies between 0 and 1, unlike {level}.")
         estimate, se = self.estimates.to_numpy(), self.standard_errors.to_numpy()
-        freedom = self.solution.freedom()
+        freedom = self.solution.freedom(np.eye(len(self.terms)))
         margin = se * stdtrit(freedom, (1 + level) / 2)
         return pd.DataFrame(
             {
@@ -100,6 +103,50 @@ class Fit:
                 "upper": estimate + margin,
             }
         )
+
+    def anova(self) -> pd.DataFrame:
+        """A type III test of each whole term: term, statistic, df1, df2 and p.
+
+        The statistic is F with Satterthwaite's df2 or, in a binomial model, Wald's chi-square.
+        The tests are the same under any contrasts.
+        """
+        return type_three_tests(self.design, self.solution)
+
+    def means(self, factors: str, *, at: At | None = None, level: float = 0.95) -> pd.DataFrame:
+        """The marginal mean of each level of "a", or of each cell of "a:b".
+
+        Other factors are averaged with equal weights, and numbers are held at their means or at
+        the values in `at`. The columns are the factors; estimate, se, df, lower and upper on the
+        model's scale; and response, response_lower and response_upper on the measure's own.
+        """
+        return marginal_means(Grid(self.design, self.solution, at), factors, level)
+
+    def compare(
+        self,
+        what: str,
+        *,
+        weights: Weights | None = None,
+        at: At | None = None,
+        level: float = 0.95,
+    ) -> pd.DataFrame:
+        """Differences between marginal means, or the slope of a number.
+
+        Args:
+            what: "a" for each pair of a factor's levels, or a number's slope; "a:b" for each pair
+                of cells; "a*b" for differences of differences. Add "| c" for each level of c.
+            weights: Your own contrasts in place of the pairs, as {"name": {"level": weight}}.
+            at: Values at which to hold numbers, as {"length": [3, 9]}.
+            level: The intervals' confidence level.
+
+        Returns:
+            contrast; estimate, se, df, statistic, p, p_holm, lower and upper on the model's scale;
+            and response, response_se, response_lower and response_upper in the measure's unit.
+        """
+        return comparisons(Grid(self.design, self.solution, at), what, weights, level)
+
+    def effects(self, *, level: float = 0.95) -> pd.DataFrame:
+        """`compare` for every term, with the column `term`: each effect in the measure's unit."""
+        return term_effects(Grid(self.design, self.solution), level)
 
     @property
     def variances(self) -> pd.DataFrame:
@@ -171,7 +218,7 @@ class Fit:
 
     @on_one_thread
     def linear_predictor(self, predictors: Predictors) -> np.ndarray:
-        values = predictors.fixed.values @ self.solution.beta
+        values = predictors.fixed.values @ self.solution.beta + predictors.offset
         known = zip(self.design.predictors.random, self.solution.modes, strict=True)
         for term, (fitted, modes) in zip(predictors.random, known, strict=False):
             codes = term.factor.with_levels(fitted.factor.levels).codes
