@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from readlab.corpus.inputs import read_words as read_words
     from readlab.corpus.loading import load_study as load_study
     from readlab.corpus.loading import reading_measures as reading_measures
+    from readlab.corpus.norms import norms as norms
     from readlab.corpus.tables import read_table as read_table
     from readlab.io.tables import write_table as write_table
     from readlab.lm.importance import importance as importance
@@ -43,6 +44,7 @@ _HOMES = {
     "reading_measures": "corpus.loading",
     "exclude": "corpus.exclusions",
     "write_table": "io.tables",
+    "norms": "corpus.norms",
     "controls": "predictors.controls",
     "spillover": "predictors.spillover",
     "importance": "lm.importance",

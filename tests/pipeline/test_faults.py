@@ -71,7 +71,7 @@ def test_after_a_kill_of_dvc_itself_and_a_full_disk_a_run_goes_on_to_the_same_by
         assert "Analysing times\n" in iter(process.stdout)
         kill(process)
     assert "File too large" in run(folder, "dvc", "repro", succeeds=False, FAULT="full:analyse")
-    assert (folder / "results/joint/all/small/tables/times.csv").stat().st_size == 10
+    assert not (folder / "results/joint/all/small/tables/times.csv").exists()
     assert "outdated" in run(folder, "readlab", "results", succeeds=False)
     assert "analyse@joint-all-small" in stages_run(
         run(folder, "dvc", "repro", "report", "summarise")

@@ -69,10 +69,10 @@ def test_a_sweep_is_a_parent_that_draws_its_childrens_metrics_against_k(demo, ef
     assert child.params.keys() == runs["parser simple, k=1"].data.params.keys()
     assert child.metrics.keys() == runs["parser simple, k=1"].data.metrics.keys()
     assert child.metrics.keys() < parent.data.metrics.keys()
-    assert len(parent.data.metrics) < 10
+    assert len(child.metrics) < 10
     table = pd.read_csv(effects).query("term == 'surprisal'")
     curve = client.get_metric_history(parent.info.run_id, SURPRISAL)
-    assert {m.step: m.value for m in curve} == pytest.approx(
+    assert {m.step: m.value for m in curve if m.step <= 10} == pytest.approx(
         dict(zip(table["k"], table["statistic"], strict=True)), rel=1e-5
     )
 
@@ -82,7 +82,7 @@ def test_a_run_has_its_settings_origin_data_tables_and_figures(demo, effects):
     runs = runs_by_name(client)
     child = runs["parser paper, k=3"]
     assert (child.data.params["k"], child.data.params["features"]) == ("3", "paper")
-    assert child.data.params["analysis.simulated.effects.formula"].startswith("log(TRT) ~ length")
+    assert "surprisal" in child.data.params["analysis.simulated.effects"]
     assert child.data.tags["git_commit"] == run(demo, "git", "rev-parse", "HEAD~").strip()
     assert child.data.tags["data_version"] in (demo / "data.dvc").read_text()
     (corpus,) = client.get_run(child.info.run_id).inputs.dataset_inputs

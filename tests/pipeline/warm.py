@@ -17,6 +17,8 @@ from importlib import import_module
 LIBRARIES = ["dvc.cli.parser", "dvc.repo", "dvc.repo.reproduce", "dvc.parsing", "dvc.stage.cache"]
 LIBRARIES += ["networkx", "pygit2", "readlab.cli", "readlab.pipeline.config.composition"]
 LIBRARIES += [f"readlab.pipeline.stages.{name}" for name in ("check", "track", "report", "train")]
+LIBRARIES += [f"readlab.pipeline.stages.{name}" for name in ("code", "pin", "analyse", "join")]
+LIBRARIES += ["readlab.predictors.parser", "readlab.pipeline.status"]
 LIBRARIES += ["mlflow.store.tracking.sqlalchemy_store", "pyarrow.parquet", "pyarrow.dataset"]
 LIBRARIES += ["readlab.pipeline.stages.prepare", "fontTools.subset", "scmrepo.git.backend.dulwich"]
 LIBRARIES += ["ruamel.yaml", "dulwich.porcelain", "dvc.repo.experiments.executor.local"]

@@ -34,6 +34,10 @@ class Function(Predictor):
 def make_predictor(settings: dict[str, Any], place: str = "") -> Predictor:
     """The predictor that `_target_` names, with the other settings. `place` is their key."""
     target, rest = settings[TARGET], {key: x for key, x in settings.items() if key != TARGET}
+    if not target:
+        raise ReadlabError(
+            f"{place} needs a `file` of norms, or a function's name under `{TARGET}`."
+        )
     found = load_target(target)
     if isinstance(found, type) and issubclass(found, Predictor):
         for method in sorted(found.__abstractmethods__):

@@ -14,7 +14,7 @@ from readlab.errors import ReadlabError
 from readlab.parser.annotation import annotate
 from readlab.parser.model import load_model
 from readlab.parser.model.decoding import WIDEST_BEAM
-from readlab.parser.predictors import Retrieval, gold_costs, parse, parse_trees
+from readlab.parser.predictors import Retrieval, describe_columns, gold_costs, parse, parse_trees
 from readlab.parser.training import load_feature_set
 from readlab.predictors.base import Column, Predictions, Predictor, file_digest
 from readlab.predictors.model_input import model_input
@@ -23,12 +23,9 @@ from readlab.predictors.widths import main_width
 from readlab.settings import Settings
 
 # These are counted on the finished tree, so they depend on later words with every parser.
-_FROM_TREES = {
-    "integration": ("integration cost", "words"),
-    "storage": ("storage cost", "heads"),
-    "gold_integration": ("integration cost in the treebank's tree", "words"),
-    "gold_storage": ("storage cost in the treebank's tree", "heads"),
-}
+_FROM_TREES = {"integration": "words", "storage": "heads"}
+_FROM_TREES |= {f"gold_{name}": unit for name, unit in _FROM_TREES.items()}
+_UNITS = _FROM_TREES | {"retrieval": "ms", "parse_time": "ms"}
 
 
 class Beam(Settings):
@@ -64,25 +61,19 @@ class Parser(Predictor):
     text: str
 
     def columns(self) -> dict[str, Column]:
-        settings, unit = load_feature_set(self.features), self.beam.unit
-        surprisal = "surprisal by pruning"
-        described = {
-            "surprisal": (surprisal, unit),
-            "surprisal_no_punctuation": (f"{surprisal}, without punctuation", unit),
-            "surprisal_from_text": (f"{surprisal}, with the tagger's annotation", unit),
-            "log_prefix_probability": ("log probability of the sentence so far", unit),
-            "entropy": ("entropy of the parses", unit),
-            "retrieval": ("retrieval cost", "ms"),
-            "parse_time": ("parse time", "ms"),
-        }
+        settings = load_feature_set(self.features)
+        labels = describe_columns(settings.generative)
+        labels["surprisal_from_text"] = f"{labels['surprisal']}, from the text alone"
+        for name in ("integration", "storage"):
+            labels[f"gold_{name}"] = f"{labels[name]} in the treebank's tree"
         return {
             name: Column(
                 label=label,
-                unit=unit,
+                unit=_UNITS.get(name, self.beam.unit),
                 looks_ahead=name in _FROM_TREES or not settings.incremental,
                 by_width=True,
             )
-            for name, (label, unit) in (described | _FROM_TREES).items()
+            for name, label in labels.items()
         }
 
     def files(self) -> list[Path]:
@@ -120,8 +111,8 @@ class Parser(Predictor):
         gold = gold_costs(tokens).set_index(KEY).add_prefix("gold_")
         table = pd.concat(map(at_width, self.beam.k), ignore_index=True).join(gold, on=KEY)
         details = {"tokens": tokens, "trees": parse_trees(model, tokens, main_width(self.beam.k))}
-        columns = self.columns()
-        return Predictions(table[[*KEY, "k", *columns]], columns, details)
+        columns, warnings = self.columns(), list(filter(None, [model.tokeniser.warning]))
+        return Predictions(table[[*KEY, "k", *columns]], columns, details, warnings)
 
     def columns_on(self, words: pd.DataFrame) -> dict[str, Column]:
         self._input(words)

@@ -38,7 +38,7 @@ def mapping(value: object) -> Params:
 
 def _parser(name: str, own: Params, params: Params) -> Entry:
     treebank = _with_files(own.get("treebank") or params.get("treebank"))
-    settings = {"features": "incremental", "labelled": False, "from_text": True, "text": "word"}
+    settings = {"features": "generative", "labelled": False, "from_text": True, "text": "word"}
     settings |= own | {
         TARGET: "readlab.predictors.parser.Parser",
         "model": project.model_file(name).as_posix(),
@@ -74,7 +74,14 @@ def _language_model(name: str, own: Params, params: Params) -> Entry:
 
 def _other(name: str, own: Params, params: Params) -> Entry:
     """A user's own function or class, or else a file of norms."""
-    return Entry({TARGET: "readlab.predictors.standard.Norms"} | own)
+    if "file" not in own or TARGET in own:
+        return Entry({TARGET: None} | own)
+    # A corpus's files are named from data/, and a treebank's from the top. Here both will do.
+    folder = "." if str(own["file"]).startswith(f"{project.DATA}/") else str(project.DATA)
+    declared = mapping(own.get("values"))
+    source = own | ({"values": list(declared)} if declared else {})
+    settings = {TARGET: "readlab.predictors.standard.Norms", "folder": folder, "source": source}
+    return Entry(settings | {"declared": {name: x or {} for name, x in declared.items()}})
 
 
 GROUPS: dict[str, Callable[[str, Params, Params], Entry]] = {

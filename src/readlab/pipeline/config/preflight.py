@@ -26,7 +26,7 @@ def preflight() -> str:
     configuration = Configuration.checked(params)
     corpora, blocks = {}, [origin]
     for name, settings in configuration.corpus.items():
-        corpus, exclusions = load_corpus(settings)
+        corpus, exclusions = load_corpus(settings, settings.controls.language)
         corpora[name] = with_controls(corpus, settings)[0]
         sizes = ", ".join(f"{count:,} {what}" for what, count in counts(corpus).items())
         blocks.append(f"== {name}: {sizes}\n{exclusions.to_string(index=False)}")

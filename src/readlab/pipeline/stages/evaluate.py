@@ -6,7 +6,7 @@ from readlab.pipeline import project
 from readlab.pipeline.stages.metric_files import Metrics, width_label, write_metrics
 from readlab.predictors.treebank import TreebankSettings
 
-_KEPT = ["uas", "las", "tag_accuracy"]
+_KEPT = ["uas", "las", "tag_accuracy", "token_f1", "perplexity"]
 
 
 def run(parser: str) -> None:

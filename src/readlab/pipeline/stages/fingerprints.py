@@ -26,7 +26,7 @@ def fingerprints(params: dict[str, Any]) -> dict[str, str]:
     jobs, found = params["jobs"], stage_fingerprints()
     for key, job in jobs["predictors"].items():
         target = jobs["settings"][job["group"]][job["name"]][TARGET]
-        found[key] = _lines([_digest(target), pinned_revision(params, key) or ""])
+        found[key] = _lines([target and _digest(target), pinned_revision(params, key) or ""])
     for key, job in jobs["analyse"].items():
         targets = own_targets(params["analysis"][job["group"]][job["corpus"]].values())
         found[key] = _lines([_digest(target) for target in targets])

@@ -10,7 +10,7 @@ from readlab.pipeline.stages.metric_files import read_metrics, width_label
 
 # The start of the names of each file's figures, and the figures of training that are headlines.
 _PREFIXES = {"accuracy": "", "withheld": "treebank/"}
-_HEADLINES = ("uas", "las", "treebank/withheld")
+_HEADLINES = ("uas", "las", "perplexity", "treebank/withheld")
 
 
 @dataclass

@@ -15,7 +15,7 @@ from readlab.predictors.controls import refuse_other_language, refuse_sentence_c
 
 def run(name: str) -> None:
     settings = TrackedCorpus.checked(project.read_params()["corpus"][name], f"corpus.{name}")
-    corpus, exclusions = load_corpus(settings)
+    corpus, exclusions = load_corpus(settings, settings.controls.language)
     controlled, columns = with_controls(corpus, settings)
     # The controls have a file of their own, so that other controls rerun no model.
     controls = controlled.words[[*KEY, *columns]]
