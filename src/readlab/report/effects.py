@@ -164,11 +164,12 @@ def residual_figure(analysed: Analysed) -> Figure:
 def coefficient_tables(analysed: Analysed) -> Iterator[Table]:
     """The coefficients at the main beam width and, folded, at every one."""
     table, t = analysed.table, statistic_name(analysed.table)
-    columns = [*analysed.labels(table, "measure"), "term", "estimate", "se", "lower", "upper"]
-    columns += ["df", "statistic", "p"]
     beside = {f"{BESIDE}statistic": f"calibrated {t}", f"{BESIDE}p": "calibrated p"}
-    states = ["converged", *["calibrated"] * (not table["calibrated"].all())]
-    every = table.filter([*columns, *beside, *states]).rename(columns={"statistic": t} | beside)
+    # The tests come before the intervals, so that a narrow page still shows both.
+    columns = [*analysed.labels(table, "measure"), "term", "estimate", "se", "statistic", "p"]
+    columns += [*beside, "lower", "upper", "df", "converged"]
+    columns += ["calibrated"] * (not table["calibrated"].all())
+    every = table.filter(columns).rename(columns={"statistic": t} | beside)
     caption = f"Coefficients{analysed.at_main_width}, with 95% intervals and uncorrected p."
     yield Table("coefficients", caption, analysed.main_rows(every))
     if len(analysed.widths) > 1:

@@ -26,9 +26,13 @@ lm:
   # bert: {model: google-bert/bert-base-uncased, predictors: [importance]}   # saliency_bert
 
 # Each parser gives columns such as surprisal_syntax and retrieval_syntax.
-# treebank: {train: data/train.conllu, test: data/test.conllu}
 # parser:
-#   syntax: {features: incremental, labelled: false, from_text: true}
+#   syntax: {treebank: UD_English-EWT}
+# beam: {k: [100]}
+
+# A function of your own, here `add` in src/letters.py, gives columns such as vowels_mine.
+# predictor:
+#   mine: {_target_: letters.add}
 
 analysis:
   joint:

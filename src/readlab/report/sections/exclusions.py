@@ -11,7 +11,9 @@ from readlab.report.wording import listed, with_models
 
 def exclusions(study: Study) -> Section:
     section = Section("exclusions", "Data and exclusions")
-    section.blocks.append(Table("counts", "The corpora, after exclusions.", study.counts()))
+    # Word means have no readers, and some experiments no words: that is no count of 0.
+    counts = study.counts().replace(0, float("nan"))
+    section.blocks.append(Table("counts", "The corpora, after exclusions.", counts))
     models = [analysed for analysed in study.analyses if "rows" in analysed.details]
     for name, text in study.texts.items():
         section.blocks.append(_from_the_files(name, text))
