@@ -242,6 +242,7 @@ analysis:
         by:
         - word_index
         - word
+        single_readers: true
   predictor: {}
   joint:
     zuco:
@@ -254,7 +255,7 @@ analysis:
         - word_length
         kind: paired_correlations
 jobs:
-  conf: sha256-b2a95e7a462a
+  conf: sha256-ec5627a5df8c
   settings:
     parser:
       paper:

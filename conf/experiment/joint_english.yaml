@@ -3,7 +3,7 @@
 defaults:
   - override /corpus: [zuco]
   - override /treebank: ewt
-  - override /parser: [incremental]
+  - override /parser: [incremental, generative]
   - override /lm: [gpt2, bert]
   - override /analysis: [zuco_joint]
 
@@ -20,6 +20,8 @@ treebank:
   lowercase: true
 parser:
   incremental:
+    text: punctuated
+  generative:
     text: punctuated
 lm:
   gpt2:

@@ -2,7 +2,7 @@
 # The predictors of both papers, ranked on the Hindi eye-tracking corpus.
 defaults:
   - override /corpus: [hindi]
-  - override /parser: [paper, incremental]
+  - override /parser: [paper, incremental, generative]
   - override /lm: [mbert]
   - override /analysis: [hindi_joint]
 
