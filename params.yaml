@@ -255,7 +255,7 @@ analysis:
         - word_length
         kind: paired_correlations
 jobs:
-  conf: sha256-ec5627a5df8c
+  conf: sha256-e55bf1d29a54
   settings:
     parser:
       paper:

@@ -14,6 +14,8 @@ joint:
       predictors:
         - surprisal_paper
         - surprisal_incremental
+        - surprisal_generative
+        - syntactic_surprisal_generative
         - retrieval_paper
         - retrieval_incremental
         - integration_paper

@@ -19,6 +19,8 @@ joint:
         - saliency_bert
         - attention_bert
         - surprisal_incremental
+        - surprisal_generative
+        - syntactic_surprisal_generative
         - retrieval_incremental
         - integration_incremental
         - storage_incremental
