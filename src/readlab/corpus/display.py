@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.spacing import usual_spaces
-from readlab.corpus.words import refuse_words, sentence_rows
+from readlab.corpus.words import refuse_words
 from readlab.io.columns import plain
 from readlab.io.labels import groups, labels
 
@@ -16,14 +16,17 @@ def spaces_after(words: pd.DataFrame) -> np.ndarray:
 
     The column `space_after` decides where it has a value, and else the usual rules of print do.
     """
-    order = np.concatenate(sentence_rows(words))
-    spaces = np.empty(len(words), bool)
-    spaces[order] = usual_spaces(words["word"].iloc[order], groups(words, ["sentence_id"])[order])
+    spaces = np.full(len(words), np.nan)
     for name in words.columns:
         if plain(name) == "space_after":
             cells = labels(words[name], str.lower).replace("", None)
-            stated = cells.map(_TRUTH).to_numpy(float)
+            spaces = cells.map(_TRUTH).to_numpy(float)
             fault = "has a space_after that is neither true nor false"
-            refuse_words(words, np.isnan(stated) & cells.notna(), fault)
-            spaces = np.where(np.isnan(stated), spaces, stated == 1)
-    return spaces
+            refuse_words(words, np.isnan(spaces) & cells.notna(), fault)
+    if np.isnan(spaces).any():
+        sentence = groups(words, ["sentence_id"])
+        order = np.lexsort((words["word_index"].to_numpy(float), sentence))
+        usual = np.empty(len(words), bool)
+        usual[order] = usual_spaces(words["word"].iloc[order], sentence[order])
+        spaces = np.where(np.isnan(spaces), usual, spaces)
+    return spaces == 1

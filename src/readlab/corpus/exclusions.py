@@ -86,20 +86,23 @@ def _kept(
         tally.count(step, "readings", len(before) - len(after), len(after))
         kept[bad] = False
 
+    whole_trial = (
+        _whole_trials(corpus, row, trial) if settings.readers or settings.trials else trial
+    )
     for condition in settings.readers:
-        bad = _meeting(corpus, row, condition, reader, _questions(corpus, row, trial))
+        bad = _meeting(corpus, row, condition, reader, whole_trial)
         remove(f"readers with {condition}", bad, "readers", reader)
     for condition in settings.trials:
         bad = _meeting(corpus, row, condition, trial, trial)
-        remove(f"trials with {condition}", bad, "trials", trial)
+        remove(f"trials with {condition}", bad, "trials", whole_trial)
     for name in by_word:
         step, chosen = WORD_EXCLUSIONS[name]
         remove(step, chosen(corpus.words)[row], "words", row)
     return kept
 
 
-def _questions(corpus: Corpus, row: np.ndarray, trial: np.ndarray) -> np.ndarray:
-    """What counts once in a reader's mean: a trial, even if it showed several sentences."""
+def _whole_trials(corpus: Corpus, row: np.ndarray, trial: np.ndarray) -> np.ndarray:
+    """A number for each reading's trial, which counts once even if it showed several sentences."""
     if "trial" not in corpus.readings or "text_id" not in corpus.words:
         return trial
     text = groups(corpus.words, ["text_id"])[row]

@@ -83,7 +83,7 @@ def join_norms(words: pd.DataFrame, table: pd.DataFrame, settings: NormsSettings
                 )
         form = caseless(words["word"], settings.language) if settings.ignore_case else bare
         own, theirs = _keys(words, table, settings, form)
-        key = groups(theirs, list(theirs))
+        key = groups(theirs, list(theirs.columns))
         differs = np.any([varies(table[name], key) for name in values], axis=0)
         first = first_rows(key)
         refuse_rows(
@@ -97,7 +97,7 @@ def join_norms(words: pd.DataFrame, table: pd.DataFrame, settings: NormsSettings
         )
         row = _found(own, theirs)
         if (row < 0).all():
-            raise ReadlabError(f"none of its rows has a word's {' and '.join(theirs)}.")
+            raise ReadlabError(f"none of its rows has a word's {' and '.join(theirs.columns)}.")
     log.info("%s has norms for %d of the %d words.", settings.name, (row >= 0).sum(), len(row))
     found = table[values].reset_index(drop=True)
     found = found.astype(dict.fromkeys(found.select_dtypes(bool).columns, "boolean"))

@@ -32,11 +32,14 @@ def split_passages(words: pd.DataFrame, language: str | None, numbered: bool) ->
     were just `numbered`, and else read like 12-s1.
     """
     passage = groups(words, ["sentence_id"])
-    spaces = spaces_after(words)
     opens = np.diff(passage, prepend=-1) > 0
     rows, bounds = words["word"].tolist(), np.append(first_rows(passage), len(words))
     finals = words["word"].isin(list(filter(_FINAL_MARK.search, set(rows)))).to_numpy()
-    for number in np.unique(passage[finals & ~np.roll(opens, -1)]):
+    candidates = np.unique(passage[finals & ~np.roll(opens, -1)])
+    if not len(candidates):
+        return words
+    spaces = spaces_after(words)
+    for number in candidates:
         own = slice(*bounds[number : number + 2])
         opens[own][_later_starts(rows[own], spaces[own], language)] = True
     sentence = np.cumsum(opens) - 1
@@ -48,16 +51,14 @@ def split_passages(words: pd.DataFrame, language: str | None, numbered: bool) ->
         sentence[-1] + 1,
     )
     number = sentence - sentence[first_rows(passage)][passage] + 1
-    ids = labels(words["sentence_id"]) + "-s" + number.astype(str)
+    ids = sentence + 1 if numbered else labels(words["sentence_id"]) + "-s" + number.astype(str)
     position = words["word_index"].to_numpy()
     # Counting from the word before keeps a gap at the start of a sentence in sight.
     before = np.where(number > 1, np.roll(position, 1)[first_rows(sentence)][sentence], 0)
-    split = words.assign(
-        sentence_id=sentence + 1 if numbered else ids, word_index=position - before
-    )
+    split = words.assign(sentence_id=ids, word_index=position - before)
     if "text_id" not in words:
         split["text_id"] = words["sentence_id"]
-    if not split.assign(word_index=position).duplicated(["text_id", "word_index"]).any():
+    if "text_id" not in words or not words.duplicated(["text_id", "word_index"]).any():
         split["text_position"] = position
     if (spaces_after(split) != spaces).any():
         split["space_after"] = spaces

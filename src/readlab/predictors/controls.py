@@ -39,7 +39,7 @@ def controls(
     """
     words = as_words(words, whole=False)
     index = words["word_index"].astype(int)
-    first = min(index.min(), 1)
+    first: int | pd.Series = min(index.min(), 1)
     if positions_run_on(words):
         first = index.groupby(groups(words, ["sentence_id"])).transform("min")
     position = (index - first + 1).to_numpy()

@@ -123,7 +123,7 @@ class Study:
         if by_fixation:
             readings = fixations.measured(readings, stimuli.words, row, whole_texts)
             self.tally.count("measures from the fixations", "readings", 0, len(readings))
-        return self._finished(readings, stimuli, settings)
+        return self._finished(readings, None if by_fixation else row, stimuli, settings)
 
     def _without_words(self, readings: pd.DataFrame, settings: ReadingsSettings) -> Corpus:
         readings = own_words.as_experiment(readings)
@@ -131,11 +131,16 @@ class Study:
         return Corpus(no_words(), _key_first(readings)).checked()
 
     def _finished(
-        self, readings: pd.DataFrame, stimuli: Stimuli, settings: ReadingsSettings
+        self,
+        readings: pd.DataFrame,
+        row: np.ndarray | None,
+        stimuli: Stimuli,
+        settings: ReadingsSettings,
     ) -> Corpus:
-        """The corpus of readings that have their words' key."""
+        """The corpus of readings that have their words' key, and perhaps their `row` in them."""
         corpus = Corpus(stimuli.words, _key_first(readings)).checked()
-        readings, row = corpus.readings.set_axis(readings.index), corpus.word_rows()
+        readings = corpus.readings.set_axis(readings.index)
+        row = corpus.word_rows() if row is None else row
         unread = times.in_unread_trial(readings, corpus.words, row)
         readings, row = self.tally.drop(readings, unread, "trials with no fixation"), row[~unread]
         words = _within_limit(stimuli.in_sentences(settings.split_sentences, settings.language))

@@ -30,6 +30,7 @@ _HEADER = re.compile(
     r"( *\t|[,;]\S|$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_USUAL: dict[str, tuple[str, ...]] = {"text": ("text", "sentence")}
 _ONE_COLUMN = re.compile(r'\s*"?(text|sentence)"? *\n', re.IGNORECASE)
 _COLUMNS = r"\S+\t|\d+[.)] |\w+[,;]\S"
 _REGION = re.compile(r"(r|reg|region|w|word|seg|segment)[ _.]?\d+", re.IGNORECASE)
@@ -101,8 +102,7 @@ def as_stimuli(files: dict[str, Cells], settings: StimuliSettings) -> Stimuli:
         if settings.names_several and "file" not in cells.table:
             cells = cells.assign(file=sources.short_name(name, files))
         with naming(name):
-            usual = {"text": ("text", "sentence")}
-            names = sources.standard_names(cells.table.columns, settings, usual)
+            names = sources.standard_names(cells.table.columns, settings, _USUAL)
             if {"word", "text"} <= set(names) and not _has_spaces(cells.table[names["text"][0]]):
                 # Beside a word a row, a column called sentence or text may just number them.
                 del names["text"]

@@ -123,7 +123,7 @@ def _without_later_passes(readings: pd.DataFrame, tally: Tally) -> pd.DataFrame:
         if name not in readings:
             continue
         values = readings[name].astype(float)
-        given = values.notna() if name in EVENTS else values > 0
+        given = np.asarray(values.notna() if name in EVENTS else values > 0)
         if (given & mask).any():
             unit = f"{name} {'values' if name in EVENTS else 'times'}"
             tally.count(step, unit, (given & mask).sum(), (given & ~mask).sum())

@@ -111,7 +111,5 @@ def _to_csv(table: pd.DataFrame, file: TextIO, delimiter: str, float_format: str
 def read_own_csv(path: Path | TextIO, text: Iterable[str] = ()) -> pd.DataFrame:
     """A .csv that readlab wrote. Only empty cells are missing, and the columns `text` stay text."""
     types = dict.fromkeys(text, "str")
-    table = pd.read_csv(
-        path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     return unprotected(table)

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from readlab.corpus.corpus import refuse_repeats
@@ -92,7 +91,7 @@ class LingerTable(Format):
         trial = [name for name in ("reader", "trial", "sentence_id", *DESIGN) if name in table]
         if "region" in table and "accuracy" not in table:
             # A rating has no right answer, and Linger takes any typed answer for right.
-            typed = table["word"].str.startswith("{") if "word" in table else np.False_
+            typed = table.get("word", position).str.startswith("{")
             scored = position.str.startswith("!") | (position.str.startswith("?") & ~typed)
             right = labels(table["region"]).map({"1": 1.0, "0": 0.0}).where(scored)
             table = table.assign(accuracy=right.groupby(groups(table, trial)).transform("mean"))
