@@ -36,11 +36,16 @@ def root(empty, tmp_path, monkeypatch):
     return shutil.copytree(empty, tmp_path / "project")
 
 
-def sweep(scores, data="aaaaaaaa", figures=None, **params):
+def sweep(scores, data="aaaaaaaa", figures=None, faults=None, **params):
     tags = {"family": "parser", "variant": "p", "data_version": data, "simulated": "false"}
-    params = {"unit": "bits"} | params
-    children = {k: Run("p", params | {"k": str(k)}, tags, {"uas": x}) for k, x in scores.items()}
-    return Run("p", params, tags, figures or {}, {"c/t.csv": "word\n007\n"}, children=children)
+    params, corpora = {"unit": "bits"} | params, {"c": (data, {"readings": 1})}
+
+    def run(params, figures, **more):
+        return Run("p", params, tags, figures, corpora=corpora, headlines=figures, **more)
+
+    children = {k: run(params | {"k": str(k)}, {"uas": x}) for k, x in scores.items()}
+    tables = {"c/t.csv": "word\n007\n"}
+    return run(params, figures or {}, tables=tables, children=children, **faults or {})
 
 
 def log(root, *arguments, **keywords):
@@ -182,10 +187,13 @@ def test_runs_of_the_last_release_and_of_the_user_are_left_alone(root):
 def test_compare_points_out_other_data_and_fits_that_failed(root, command):
     log(root, {3: 80.0, 9: 81.0})
     assert "DIFFERENT" not in command("compare")[1]
-    log(root, {3: 70.0, 9: 71.0}, data="bbbbbbbb", figures={"c/times/rt/converged": 0})
+    faults = {"not_converged": ["c/times/rt"], "marks": {"c/b/x/t": ["lost a term", "singular"]}}
+    log(root, {3: 70.0, 9: 71.0}, data="bbbbbbbb", faults=faults)
     _, output = command("compare")
     assert "DIFFERENT DATA VERSIONS" in output
     assert "c/times/rt" in output.partition("NOT CONVERGED")[2]
+    assert output.count(": c/b/x/t") == 2
+    assert "LOST A TERM" in output
     assert ["uas", "81", "71"] in [line.split() for line in output.splitlines()]
     assert "no finished run at that k" in command("compare", "-k", 4)[0]
 

@@ -7,11 +7,12 @@ from itertools import groupby
 import pandas as pd
 
 from readlab.errors import ReadlabError, unknown
-from readlab.pipeline.project import read_params
+from readlab.pipeline.project import project_root, read_params
 from readlab.pipeline.tracking import lookup, store
 from readlab.pipeline.tracking.curves import own_metrics
-from readlab.pipeline.tracking.headlines import headlines, number
-from readlab.pipeline.tracking.store import PARENT, Run
+from readlab.pipeline.tracking.headlines import headlines_of_first_release, number
+from readlab.pipeline.tracking.run_names import is_digest
+from readlab.pipeline.tracking.store import FAULTS, PARENT, Run
 from readlab.predictors.widths import main_width
 
 # Of each family, unless runs are named.
@@ -25,7 +26,7 @@ class Column:
 
     run: Run
     figures: dict[str, float]
-    not_converged: list[str]
+    faults: dict[str, str]
 
     @property
     def family(self) -> str:
@@ -45,7 +46,7 @@ def read_columns(
     names: list[str], experiment: str | None, widths: list[int], patterns: list[str], every_k: bool
 ) -> list[Column]:
     """The named runs, or all. A sweep gives those of `widths`, else every k or the main one."""
-    root = store.project_root()
+    root = project_root()
     if experiment is None and not names:
         experiment = read_params()["name"]
     with store.opened(root, "MLflow gave no runs.") as client:
@@ -66,14 +67,14 @@ def read_columns(
         def figures(run: Run) -> dict[str, float]:
             if patterns:
                 return lookup.all_figures(client, run)
-            return headlines(own_metrics(run, lookup.children(runs, run)))
+            own = own_metrics(run, lookup.children(runs, run))
+            return own if "family" in run.data.tags else headlines_of_first_release(own)
 
         columns = []
         for run in shown.values():
             parts = list(filter(None, [run, lookup.parent_of(runs, run)]))
             found = {name: x for part in parts for name, x in sorted(figures(part).items())}
-            failed = [part.data.tags.get("not_converged", "") for part in parts]
-            columns.append(Column(run, found, list(filter(None, failed))))
+            columns.append(Column(run, found, _faults(parts)))
     return _narrowed(columns, patterns) if patterns else columns
 
 
@@ -82,7 +83,7 @@ def as_table(columns: list[Column]) -> pd.DataFrame:
     facts = [
         {"run_id": each.run.info.run_id, "name": each.run.info.run_name}
         | {tag: each.run.data.tags.get(tag) for tag in ("data_version", "git_commit", "git_dirty")}
-        | {"not_converged": ", ".join(each.not_converged)}
+        | each.faults
         for each in columns
     ]
     params = pd.DataFrame([each.run.data.params for each in columns]).sort_index(axis="columns")
@@ -112,6 +113,13 @@ def data_warning(columns: list[Column]) -> str | None:
     return "\n".join(["These runs were made from DIFFERENT DATA VERSIONS:", *lines])
 
 
+def _faults(parts: list[Run]) -> dict[str, str]:
+    return {
+        tag: ", ".join(part.data.tags[tag] for part in parts if tag in part.data.tags)
+        for tag in FAULTS
+    }
+
+
 def _narrowed(columns: list[Column], patterns: list[str]) -> list[Column]:
     known = {name for each in columns for name in each.figures}
     for pattern in patterns:
@@ -134,7 +142,7 @@ def _block(columns: list[Column]) -> str:
         ids,
     ).fillna("-")
     settings = settings.loc[:, settings.nunique() > 1]
-    digests = [key for key in settings.columns if key.endswith(("model_sha256", "revision"))]
+    digests = [key for key in settings.columns if is_digest(key)]
     settings[digests] = settings[digests].map(lambda digest: digest[:7])
     long = [key for key in settings if settings[key].str.len().max() > _WIDEST_CELL]
     figures = pd.DataFrame([each.figures for each in columns], ids).map(number, na_action="ignore")
@@ -142,5 +150,7 @@ def _block(columns: list[Column]) -> str:
     lines += ["", table.T.to_string()]
     for key in long:
         lines += [str(key), *(f"  {run}  {value}" for run, value in settings[key].items())]
-    lines += [f"NOT CONVERGED in {c.short_id}: {fits}" for c in columns for fits in c.not_converged]
+    for tag in FAULTS:
+        heading = tag.replace("_", " ").upper()
+        lines += [f"{heading} in {c.short_id}: {c.faults[tag]}" for c in columns if c.faults[tag]]
     return "\n".join(lines)

@@ -17,19 +17,6 @@ def headlines_of_first_release(figures: dict[str, float]) -> dict[str, float]:
     }
 
 
-headlines = headlines_of_first_release
-
-
-def not_converged(figures: dict[str, float]) -> list[str]:
-    """The fits whose figures cannot be trusted."""
-    return [
-        name.rpartition("/")[0]
-        for name, value in figures.items()
-        if (name.endswith("/converged") and not value)
-        or (name.endswith("/not_converged") and value)
-    ]
-
-
 def number(value: float) -> str:
     """A count whole, a number below 1 to three digits, and any other to two decimals."""
     if value == round(value):

@@ -5,10 +5,12 @@ import io
 import json
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
+from textwrap import shorten
 
 from readlab.pipeline.tracking import store  # isort: skip (it sets MLflow's environment)
 
@@ -18,7 +20,6 @@ from mlflow.entities import Run as Logged
 
 from readlab.pipeline.project import PARAMS
 from readlab.pipeline.tracking.curves import NOTE, add_to_curves, end_old_curves
-from readlab.pipeline.tracking.headlines import headlines, not_converged
 from readlab.pipeline.tracking.provenance import RECIPE, code_version, recipe
 from readlab.pipeline.tracking.run_names import differences, full_name
 from readlab.pipeline.tracking.runs import Run
@@ -29,8 +30,8 @@ log = logging.getLogger(__name__)
 _FAILURE = "MLflow did not take the runs. The results are kept, and running again logs them."
 # On a shared server, an unfinished run that is younger than this may be a teammate's.
 _PATIENCE_MS = 10 * 60 * 1000
-# MLflow's limits: on a parameter's length, and on the list of a run's tables, which is a tag.
-_LONGEST_PARAM, _MOST_TABLES = 6000, 60
+# MLflow's limits: on the length of a parameter or a tag, such as the one that lists the tables.
+_LONGEST_VALUE, _MOST_TABLES = 6000, 60
 _CURVES_ENDED = "curves_end_in_nan"
 
 
@@ -116,7 +117,7 @@ class _Experiment:
                     self._delete(twin)
             tags = {PARENT: parent.info.run_id, "k": str(k)}
             with self._running(run.children[k], [name], k, tags):
-                metrics = headlines(run.children[k].figures)
+                metrics = run.children[k].headlines
                 add_to_curves(self.client, parent, k, metrics, run.children, there)
 
     def _name(self, run: Run) -> list[str]:
@@ -126,10 +127,10 @@ class _Experiment:
         parts = [run.name]
         if earlier:
             first = earlier[0].data
-            parts += differences(
-                {"data": run.tags["data_version"]} | _params(run),
-                {"data": first.tags["data_version"]} | first.params,
-            )
+            ours = {"data": run.tags["data_version"]} | _params(run)
+            theirs = {"data": first.tags["data_version"]} | first.params
+            is_same_release = _release(first.tags) == _release(self.tags)
+            parts += differences(ours, theirs, is_same_release)
         # Runs of release 0.1 have a name, but not those tags.
         taken = {each.info.run_name for each in self._search(f"run_name LIKE '{run.name}%'")}
         names = chain([parts], ([*parts, f"version {number}"] for number in count(2)))
@@ -141,8 +142,7 @@ class _Experiment:
     ) -> Iterator[Logged]:
         """Log a run, which is finished only once the block is."""
         tags = self.tags | run.tags | tags | {DIGEST: run.digest()}
-        if failed := not_converged(run.figures):
-            tags["not_converged"] = ", ".join(failed)
+        tags |= _faults(run)
         if run.children:
             tags |= NOTE
         title = full_name(name, run.simulated, k)
@@ -150,7 +150,7 @@ class _Experiment:
         run_id = logged.info.run_id
         try:
             self.client.log_batch(run_id, params=[Param(*each) for each in _params(run).items()])
-            metrics = headlines(run.figures).items()
+            metrics = run.headlines.items()
             self.client.log_batch(run_id, [Metric(*each, _now(), 0) for each in metrics])
             self.client.log_inputs(run_id, [_dataset(c, *x) for c, x in run.corpora.items()])
             self._log_artifacts(run_id, run)
@@ -188,8 +188,21 @@ def _now() -> int:
     return int(time.time() * 1000)
 
 
+def _release(tags: dict[str, str]) -> str:
+    return tags["code_version"].split()[0]
+
+
+def _faults(run: Run) -> dict[str, str]:
+    found = defaultdict(list)
+    for figure, marks in run.marks.items():
+        for mark in marks:
+            found[mark.replace(" ", "_")].append(figure)
+    found["not_converged"] = run.not_converged
+    return {tag: shorten(", ".join(names), _LONGEST_VALUE) for tag, names in found.items() if names}
+
+
 def _params(run: Run) -> dict[str, str]:
-    return {key: value[:_LONGEST_PARAM] for key, value in run.params.items()}
+    return {key: value[:_LONGEST_VALUE] for key, value in run.params.items()}
 
 
 def _table(text: str) -> pd.DataFrame:

@@ -25,14 +25,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from readlab.errors import ReadlabError
 from readlab.io.files import atomic
 
+DATABASE = Path("mlflow.db")
 PARENT = "mlflow.parentRunId"
 DIGEST = "result_digest"
+# A tag for each kind of fault lists the fits or figures that have it.
+FAULTS = ("not_converged", "uncalibrated", "lost_a_term", "singular")
 ALL_FIGURES = "figures.json"
-
-
-def project_root() -> Path:
-    """Temporary and queued experiments run in a copy, and DVC_ROOT names the real project."""
-    return Path(os.environ.get("DVC_ROOT", ".")).resolve()
 
 
 def local_artifacts(root: Path) -> str | None:
@@ -43,7 +41,7 @@ def local_artifacts(root: Path) -> str | None:
 @contextmanager
 def opened(root: Path, failure: str, create: bool = False) -> Iterator[MlflowClient]:
     """A client. If the store fails in the block, the error starts with `failure`."""
-    shared, database = os.environ.get("MLFLOW_TRACKING_URI"), root / "mlflow.db"
+    shared, database = os.environ.get("MLFLOW_TRACKING_URI"), root / DATABASE
     if not (shared or create or database.exists()):
         raise ReadlabError("There are no runs here. Run `dvc repro` in the project's top folder.")
     try:
