@@ -6,9 +6,12 @@ import sys
 
 import pytest
 
+from readlab.pipeline.project import created
+from readlab.pipeline.sweep.recipes import foreign_code
 from readlab.pipeline.tracking.store import MlflowClient
 from tests.pipeline.studies import (
     BIN,
+    FORMULA,
     T,
     client_of,
     commit,
@@ -24,6 +27,12 @@ from tests.pipeline.studies import (
 
 SECRET = "hunter2-not-for-others"
 TABLE = "results/joint/all/small/tables/times.csv"
+LETTERS = """
+import os, pathlib
+pathlib.Path(os.environ["RAN"]).touch()
+def add(words):
+    return words.assign(vowels=words.word.str.count("[aeiou]"))
+"""
 pytestmark = pytest.mark.usefixtures("warm")
 
 
@@ -88,24 +97,69 @@ def test_a_run_is_reproduced_from_settings_and_data_that_were_never_committed(fi
     write_corpus(first, readers=3)
     before = run(first, "git", "diff"), (first / "data/readings.csv").read_bytes()
 
-    output = run(first, "readlab", "reproduce", name, tmp_path / "again")
-    assert "analyse@small" in stages_run(output)
+    again = tmp_path / "Étude 2, 50% #1?"
+    output = run(first, "readlab", "reproduce", name, again)
+    assert "analyse@joint-all-small" in stages_run(output)
     assert "are the same as" in output
-    assert (tmp_path / "again" / TABLE).read_bytes() == table
+    assert (again / TABLE).read_bytes() == table
     assert (run(first, "git", "diff"), (first / "data/readings.csv").read_bytes()) == before
     assert "nothing is overwritten" in run(first, "readlab", "reproduce", name, ".", succeeds=False)
 
+    assert "without {" in run(first, "readlab", "reproduce", name, "../{a}", succeeds=False)
+
     client = client_of(first)
-    client.set_tag(runs_by_name(client)[name].info.run_id, "result_digest", "another")
-    assert "DIFFER" in run(first, "readlab", "reproduce", name, tmp_path / "other", succeeds=False)
+    logged = runs_by_name(client)[name]
+    client.set_tag(logged.info.run_id, "result_digest", "another")
+    client.log_dict(logged.info.run_id, {T: 1.5}, "figures.json")
+    output = run(first, "readlab", "reproduce", name, tmp_path / "other", succeeds=False)
+    assert f"{T} was 1.5, and is {logged.data.metrics[T]}" in output.partition("DIFFER")[2]
     shutil.rmtree(first / ".dvc/cache")
     assert "dvc push" in run(first, "readlab", "reproduce", name, tmp_path / "no", succeeds=False)
     assert not (tmp_path / "no").exists()
 
 
+def test_the_code_of_a_run_is_named_and_runs_only_when_it_is_trusted(first, tmp_path):
+    (first / "src").mkdir()
+    (first / "src/letters.py").write_text(LETTERS)
+    formula = f"analysis.joint.small.times.formula='{FORMULA} + vowels_mine'"
+    ran = {"RAN": str(tmp_path / "ran")}
+    run(first, "readlab", "sweep", "+predictor.mine._target_=letters.add", formula, **ran)
+    (name,) = [name for name in runs_by_name(client_of(first)) if name.startswith("joint, ")]
+    shutil.rmtree(first / "src")
+    (tmp_path / "ran").unlink()
+
+    command = ["readlab", "reproduce", name, tmp_path / "again"]
+    output = run(first, *command, succeeds=False, **ran)
+    assert "src/letters.py" in output
+    assert "--trust-code" in output
+    assert not (tmp_path / "ran").exists()
+    assert not (tmp_path / "again").exists()
+    assert "are the same as" in run(first, *command, "--trust-code", **ran)
+    assert (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("dvc.yaml", "stages: {summarise: {cmd: echo mine}}"),
+        ("conf/features/dvc.yaml", "stages: {}"),
+        ("data.dvc", "{outs: [], cmd: echo mine}"),
+        (".git/config", ""),
+    ],
+)
+def test_a_recipe_with_stages_or_files_of_its_own_counts_as_code(finished, tmp_path, file, text):
+    for name in ("dvc.yaml", "data.dvc", "params.yaml"):
+        shutil.copyfile(finished / name, tmp_path / name)
+    assert foreign_code(tmp_path, {}) == []
+    assert foreign_code(tmp_path, {"a": [{"_target_": "m.f"}]}) == ["_target_: m.f"]
+    created(tmp_path / file).write_text(text)
+    (named,) = foreign_code(tmp_path, {})
+    assert named.startswith(file)
+
+
 def test_temporary_and_queued_experiments_reach_a_new_store_once_each(first):
     (first / "mlflow.db").unlink()
-    for shortest in (200, 250):
+    for shortest in (200, 170):
         run(
             first,
             "dvc",

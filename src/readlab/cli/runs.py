@@ -1,10 +1,12 @@
-"""Commands for a project's runs: comparing them, making one again, and making many."""
+"""Commands for a project's runs: comparing, reproducing, sweeping, applying and upgrading."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
+
+from readlab.pipeline.usable import require_usable_project
 
 app = typer.Typer()
 
@@ -46,6 +48,9 @@ def compare(
 def reproduce(
     run: Annotated[str, Argument(help="Its name, or the first 8 characters of its id.")],
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder to work in.")],
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Run the code that comes with the run, if it has any.")
+    ] = False,
 ) -> None:
     """Compute an MLflow run again from its settings and data, and check that it is the same.
 
@@ -55,7 +60,7 @@ def reproduce(
     """
     from readlab.pipeline.sweep.reproduction import reproduce
 
-    print(reproduce(run, folder))
+    print(reproduce(run, folder, trust_code))
 
 
 @app.command()
@@ -75,4 +80,36 @@ def sweep(
     """
     from readlab.pipeline.sweep.grid import sweep
 
+    require_usable_project()
     sweep(overrides, jobs)
+
+
+@app.command()
+def apply(
+    experiment: Annotated[str, Argument(help="Its name or id, as `dvc exp show` gives them.")],
+) -> None:
+    """Take up the settings and results of a DVC experiment. Your data and files stay as they are.
+
+    \b
+    Example:
+      readlab apply nats
+    """
+    from readlab.pipeline.experiments import apply_experiment
+
+    require_usable_project()
+    for text in apply_experiment(experiment):
+        print(text)
+
+
+@app.command()
+def upgrade() -> None:
+    """Bring a project's own files up to the installed release, and keep your edits.
+
+    \b
+    Example:
+      readlab upgrade && readlab run
+    """
+    from readlab.pipeline.upgrade.steps import upgrade
+
+    for line in upgrade():
+        print(line)

@@ -4,19 +4,18 @@ Each job is `dvc repro` in a working copy. The copies share DVC's cache, so what
 computed, a later one finds there.
 """
 
-import json
 import logging
 import shutil
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from math import prod
 from pathlib import Path
 from tempfile import mkdtemp
 from threading import Lock
-from typing import Any
 
 import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
@@ -24,11 +23,15 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from readlab.errors import ReadlabError
+from readlab.own_code import own_files
 from readlab.pipeline.config.composition import composed
-from readlab.pipeline.project import DATA, created
+from readlab.pipeline.config.plan import models, predictors, settings_of
+from readlab.pipeline.config.revisions import pin_revisions
+from readlab.pipeline.project import DATA, created, read_params
 from readlab.pipeline.sweep.launchers import Launcher, choose_launcher
-from readlab.pipeline.sweep.working_copy import make_copy, repro, repro_copy
+from readlab.pipeline.sweep.working_copy import make_copy, record_data, repro_copy
 from readlab.pipeline.tracking.provenance import provenance, recipe
+from readlab.pipeline.upgrade.stored_params import Params, without_jobs
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +44,7 @@ _ONE_COPY_AT_A_TIME = Lock()
 class Job:
     root: Path
     recipe: Path
-    params: dict[str, Any]
+    params: Params
     folder: Path
     targets: list[str]
 
@@ -66,33 +69,41 @@ def sweep(overrides: list[str], at_once: int = 1) -> None:
     hydras = [o for o in overrides if o.lstrip("+~").startswith(("hydra/", "hydra."))]
     points = _points([o for o in overrides if o not in hydras])
     launcher = choose_launcher(hydras, at_once)
-    root = Path.cwd()
-    if not repro(root, "--quiet", "data.dvc"):
-        raise ReadlabError("DVC could not record the version of data/.")
-    origin = provenance()
+    log.info("The sweep starts from the settings in conf/.%s", _other_settings_in_force())
+    record_data()
+    for params in points.values():
+        pin_revisions(params)
+    root, origin = Path.cwd(), provenance()
     scratch = Path(mkdtemp(prefix="sweep-", dir=created(root / ".dvc/tmp/sweep").parent))
-    for path in recipe():
+    log.info("It has %d configurations. Logs: %s", len(points), scratch)
+    # An override may name a function that the present settings do not, so all of src/ goes along.
+    for path in {*recipe(), *own_files()}:
         shutil.copyfile(path, created(scratch / "recipe" / path))
     job = partial(Job, root, scratch / "recipe")
 
-    # Jobs that ran at once would each train the same parser, so each model gets a job first.
-    costly = {key: (p, target) for p in points.values() for key, target in _costly(p).items()}
-    first = [job(p, scratch / f"model-{i}", [t]) for i, (p, t) in enumerate(costly.values())]
+    # Jobs that ran at once would each train the same parser, so shared work gets its jobs first.
+    for stage in ("train", "predict") if launcher.is_parallel else ():
+        shared = enumerate(_shared_work(points.values(), stage))
+        first = [job(params, scratch / f"{stage}-{i}", [target]) for i, (params, target) in shared]
+        # If one fails here, each configuration that needs it tries again and reports the fault.
+        for _ in _copies(launcher, first, scratch / stage):
+            pass
     rest = [job(p, scratch / f"point-{i}", ["report"]) for i, p in enumerate(points.values())]
-    log.info("Jobs: %d for models, %d for configurations. Logs: %s", len(first), len(rest), scratch)
-    # A model whose job fails here is tried again by each configuration that needs it.
-    for _ in _copies(launcher, first, scratch / "models"):
-        pass
     failed = []
     copies = _copies(launcher, rest, scratch / "points")
     for label, each, copy in zip(points, rest, copies, strict=True):
-        if copy:
-            # This process does the logging, since SQLite is not safe on a cluster's shared disk.
-            _track(copy, root, origin | {"sweep": label})
-        else:
-            failed += [label, f"  {each.log}"]
+        # This process does the logging, since SQLite is not safe on a cluster's shared disk.
+        faults = _track(copy, root, origin | {"sweep": label}) if copy else [str(each.log)]
+        if faults:
+            failed += [label, *(f"  {fault}" for fault in faults)]
     if failed:
-        raise ReadlabError("\n  ".join(["These failed, and the others are logged:", *failed]))
+        raise ReadlabError("\n  ".join(["These failed, and all else is logged:", *failed]))
+
+
+def _other_settings_in_force() -> str:
+    if without_jobs(read_params()) == without_jobs(yaml.safe_load(composed())):
+        return ""
+    return " Those in params.yaml are DIFFERENT, and stay in force for the project itself."
 
 
 def _copies(launcher: Launcher, jobs: list[Job], folder: Path) -> Iterator[Path | None]:
@@ -105,7 +116,7 @@ def _copies(launcher: Launcher, jobs: list[Job], folder: Path) -> Iterator[Path 
         shutil.rmtree(job.folder, ignore_errors=True)
 
 
-def _points(overrides: list[str]) -> dict[str, dict[str, Any]]:
+def _points(overrides: list[str]) -> dict[str, Params]:
     """The checked parameters of each combination, by its overrides."""
     from readlab.pipeline.config.schema import Configuration
 
@@ -123,24 +134,31 @@ def _points(overrides: list[str]) -> dict[str, dict[str, Any]]:
     return points
 
 
-def _costly(params: dict[str, Any]) -> dict[str, str]:
-    """The stages that train a parser or run a language model, by what they depend on."""
+def _shared_work(points: Iterable[Params], stage: str) -> list[tuple[Params, str]]:
+    """The jobs of a stage that several points have in common, each with one of those points.
 
-    def words(corpus: str) -> dict[str, Any]:
-        settings = params["corpus"][corpus]
-        return {key: x for key, x in settings.items() if key not in ("exclude", "controls")}
+    Taking two jobs for one, or one for two, costs time but changes no result.
+    """
+    unread = {"exclude", "controls"} | ({"beam", "from_text"} if stage == "train" else set())
+    users = defaultdict(list)
+    for params in points:
+        for model in predictors(params):
+            if stage == "train":
+                jobs = {model.variant: model.read} if model.trained else {}
+            else:
+                jobs = {f"{model.key}-{corpus}": [corpus] for corpus in model.read}
+            for key, corpora in jobs.items():
+                blocks = [settings_of(params, model), *(params["corpus"][c] for c in corpora)]
+                inputs = [{k: x for k, x in block.items() if k not in unread} for block in blocks]
+                users[key, repr(inputs)].append((params, f"{stage}@{key}"))
+    return [same[0] for same in users.values() if len(same) > 1]
 
-    plan, stages = params["plan"], []
-    for name in plan["parsers"]:
-        parser = params["parser"][name] | {"from_text": None}
-        stages.append((f"train@{name}", parser, params["treebank"], [*map(words, plan["parsed"])]))
-    for name, corpus in product(plan["lms"], plan["scored"]):
-        stages.append((f"score@{corpus}-{name}", params["lm"][name], None, [words(corpus)]))
-    return {json.dumps(stage, sort_keys=True): stage[0] for stage in stages}
 
-
-def _track(copy: Path, root: Path, origin: dict[str, str]) -> None:
+def _track(copy: Path, root: Path, origin: dict[str, str]) -> list[str]:
+    """Log a copy's results, and give the messages of the analyses that failed there."""
+    from readlab.pipeline.stages.model_results import failures
     from readlab.pipeline.stages.track import track
 
     with chdir(copy):
         track(root, origin)
+        return [f"{key}: {fault}" for key, fault in failures(models(read_params())).items()]

@@ -44,6 +44,10 @@ class Launcher:
     settings: dict[str, Any]
     at_once: int
 
+    @property
+    def is_parallel(self) -> bool:
+        return self.name != "basic" or self.at_once > 1
+
     def run(self, jobs: Sequence[Job], folder: Path) -> Iterator[Outcome]:
         """The outcome of each job, in order. The launcher keeps its own files in `folder`."""
         if not jobs:

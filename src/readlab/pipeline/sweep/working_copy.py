@@ -7,12 +7,13 @@ import sys
 from pathlib import Path
 from typing import IO, Any
 
-import yaml
 from dvc.exceptions import CheckoutError, DvcException
 from dvc.repo import Repo
 
 from readlab.errors import ReadlabError
-from readlab.pipeline.project import CONF, PARAMS
+from readlab.pipeline.config.links import refuse_links
+from readlab.pipeline.project import CONF, DATA, PARAMS
+from readlab.pipeline.upgrade.stored_params import replanned, without_jobs, write_yaml
 
 _IGNORED = Path(__file__).parents[1] / "template/gitignore.txt"
 # DVC would otherwise leave its index of every copy in a folder of the whole machine.
@@ -29,9 +30,8 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
         remotes = {"remote": repo.config["remote"], "core": default}
     shutil.copytree(recipe, folder, dirs_exist_ok=True)
     shutil.copyfile(_IGNORED, folder / ".gitignore")
-    for path in (folder / PARAMS, folder / CONF / "config.yaml"):
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(yaml.safe_dump(params, sort_keys=False, allow_unicode=True), "utf-8")
+    write_yaml(folder / CONF / "config.yaml", without_jobs(params) | {"jobs": "${readlab.jobs:}"})
+    write_yaml(folder / PARAMS, replanned(params))
     subprocess.run(["git", "init", "--quiet", "--initial-branch=main", str(folder)], check=True)
     (folder / ".dvc").mkdir()
     (folder / ".dvc/.gitignore").write_text("/config.local\n/tmp\n/cache\n")
@@ -43,18 +43,32 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
         _bring_data(copy, str(folder / "data.dvc"))
 
 
+def record_data() -> None:
+    """Put data/ as it is now into DVC's cache, and its version into data.dvc."""
+    refuse_links()
+    if not _dvc(Path(), ["add", "--quiet", str(DATA)]):
+        raise ReadlabError("DVC could not record the version of data/.")
+
+
 def repro_copy(folder: Path, *arguments: str, output: IO[bytes] | None = None) -> bool:
     """Whether `dvc repro` succeeds in a working copy."""
-    return repro(folder, *arguments, output=output, DVC_SITE_CACHE_DIR=str(folder / _SITE_CACHE))
+    site = str(folder / _SITE_CACHE)
+    return _dvc(folder, ["repro", *arguments], output, DVC_SITE_CACHE_DIR=site)
 
 
-def repro(folder: Path, *arguments: str, output: IO[bytes] | None = None, **variables: str) -> bool:
-    """Whether `dvc repro` succeeds in `folder`, with these environment `variables`."""
+def repro(folder: Path) -> bool:
+    """Whether `dvc repro` succeeds in a project."""
+    return _dvc(folder, ["repro"])
+
+
+def _dvc(
+    folder: Path, arguments: list[str], output: IO[bytes] | None = None, **variables: str
+) -> bool:
     # A cluster's worker has this Python, but its environment may not be activated.
     ours, path = str(Path(sys.executable).parent), os.get_exec_path()
     variables["PATH"] = os.pathsep.join(path if ours in path else [ours, *path])
     done = subprocess.run(
-        ["dvc", "repro", *arguments],
+        ["dvc", *arguments],
         cwd=folder,
         env=os.environ | variables,
         stdout=output or sys.__stderr__,
