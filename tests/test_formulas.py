@@ -10,7 +10,7 @@ import pytest
 from readlab.expressions.syntax import names_in
 from readlab.stats.calibration import terms_lacking
 from readlab.stats.formula.terms import read_formula
-from tests.formulas import Taught, taught_formulas
+from tests.formulas import ROOT, Taught, taught_formulas
 
 TAUGHT = taught_formulas()
 WORDS = "(1 | reader) + (1 | sentence_id/word_index)"
@@ -53,7 +53,12 @@ def factorial_faults(formula):
 def test_a_taught_formula_lacks_nothing(taught):
     lacking = faults(taught)
     if lacking and taught.is_the_hindi_papers:
+        # A regression fits the calibrated model beside it, unless it is told not to.
         assert taught.place.startswith(("conf/analysis/", "docs/")), taught.formula
+        text = (ROOT / taught.place).read_text(encoding="utf-8")
+        assert (
+            "calibrated" in text if taught.place.startswith("docs/") else "calibrate: f" not in text
+        )
     else:
         assert lacking == [], taught.formula
 

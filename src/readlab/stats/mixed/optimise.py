@@ -56,6 +56,13 @@ def minimise(model: Model) -> Optimum:
     return best
 
 
+def refine(model: Model, start: Point) -> State | None:
+    """The optimum near a good start, found only as precisely as the check asks, if it passes."""
+    state = _state_at(model, start, None)
+    found = state and _descend(model, state, VERIFIED_GAIN)
+    return found.state if found and found.verified else None
+
+
 def exact_derivatives(state: State) -> tuple[np.ndarray, np.ndarray]:
     """The Hessian in the state's chart, and the derivatives of the fixed effects' covariance."""
     point, gradients, covariances = state.point, [], []
@@ -92,7 +99,7 @@ def _rescale(model: Model, state: State) -> State:
     return state
 
 
-def _descend(model: Model, state: State) -> Optimum:
+def _descend(model: Model, state: State, target: float = TARGET_GAIN) -> Optimum:
     radius, correction = 1.0, np.zeros((state.point.size, state.point.size))
     for count in range(_MAX_STEPS):
         point = state.point
@@ -103,7 +110,7 @@ def _descend(model: Model, state: State) -> Optimum:
         quadratic = _Quadratic(point.gradient(state.slope), hessian)
         # Where a variance is zero but should grow, the chart curves down, so a gain is left.
         gain_left = quadratic.best_step(1.0)[1]
-        if gain_left < TARGET_GAIN or count == _MAX_STEPS - 1:
+        if gain_left < target or count == _MAX_STEPS - 1:
             break
         trial, radius = _step(model, state, quadratic, radius)
         if trial is None:
