@@ -8,15 +8,6 @@ from readlab.errors import ReadlabError
 from readlab.predictors.controls import refuse_other_language
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, text, encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save
-
-
 def readings(sentences, **columns):
     rows = [
         {"reader": "a", "item": item, "word_index": index, "word": word, "rt": 300}
@@ -43,8 +34,8 @@ def stimuli(sentences):
         ("a.csv", "item,text\n1,The_man sat ___\n", ["The man", "sat", "___"]),
     ],
 )
-def test_stimuli_are_read_as_they_were_meant(saved, name, text, words):
-    assert readlab.read_words(saved(name, text))["word"].tolist() == words
+def test_stimuli_are_read_as_they_were_meant(write, name, text, words):
+    assert readlab.read_words(write(name, text))["word"].tolist() == words
 
 
 @pytest.mark.parametrize(
@@ -60,20 +51,20 @@ def test_stimuli_are_read_as_they_were_meant(saved, name, text, words):
         ("a.txt", "item,stimulus\n1,He ran.\n", "line 1 has a number or columns"),
     ],
 )
-def test_stimuli_that_would_gain_or_lose_text_are_refused(saved, name, text, message):
+def test_stimuli_that_would_gain_or_lose_text_are_refused(write, name, text, message):
     with pytest.raises(ReadlabError, match=message):
-        readlab.read_words(saved(name, text))
+        readlab.read_words(write(name, text))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
-def test_a_code_page_holds_for_treebanks_and_not_for_unicode(saved, encoding):
+def test_a_code_page_holds_for_treebanks_and_not_for_unicode(write, encoding):
     text = "1\tПривет\t_\tX\tX\t_\t0\troot\t_\t_\n"
-    for path in (saved("a.conllu", text, encoding), saved("a.txt", "Привет\n", encoding)):
+    for path in (write("a.conllu", text, encoding), write("a.txt", "Привет\n", encoding)):
         assert readlab.read_words(path, encoding="cp1251")["word"].tolist() == ["Привет"]
 
 
-def test_none_is_a_condition_even_among_numbers(saved):
-    words = readlab.read_words(saved("a.csv", "item,condition,text\n1,None,Go.\n1,50,Run.\n"))
+def test_none_is_a_condition_even_among_numbers(write):
+    words = readlab.read_words(write("a.csv", "item,condition,text\n1,None,Go.\n1,50,Run.\n"))
     assert words["condition"].tolist() == ["None", "50"]
 
 
@@ -140,8 +131,8 @@ def test_what_is_no_sentence_is_not_counted_as_one(reference, message):
         readlab.controls(["He ran."], counts_from=reference)
 
 
-def test_a_target_words_length_does_not_stand_for_every_words(saved):
-    words = readlab.read_words(saved("a.csv", "text,word_length\nHe ran.,3\nShe fell.,4\n"))
+def test_a_target_words_length_does_not_stand_for_every_words(write):
+    words = readlab.read_words(write("a.csv", "text,word_length\nHe ran.,3\nShe fell.,4\n"))
     with pytest.raises(ReadlabError, match="target_word_length"):
         readlab.controls(words)
 

@@ -124,7 +124,8 @@ EYES = EYES.assign(FFD=[200, 180, 210], FPRT=[200, 0, 210], regression_out=[0, 0
 
 @pytest.mark.parametrize(
     ("table", "columns"),
-    [(EYES, {}), (EYES.replace({"FPRT": {0: None}}), {}), (EYES, {"skipped": "fix == 0"})],
+    [(EYES, {}),
+(EYES.assign(FFD=[200, 0, 210], FPRT=[200, 180, 210]), {}), (EYES.replace({"FPRT": {0: None}}), {}), (EYES, {"skipped": "fix == 0"})],
 )
 def test_a_word_with_no_first_pass_has_no_first_pass_measures(table, columns):
     readings = load(table.astype({"FPRT": float}), columns=columns)[0].readings
@@ -221,3 +222,12 @@ def test_a_named_corpus_accounts_for_every_row_of_its_files(corpora, name, folde
     rows = counts[counts["unit"] == "rows"]
     assert (lines - rows["excluded"].cumsum()).tolist() == rows["remaining"].tolist()
     assert rows["remaining"].iloc[-1] == len(corpus.readings) < lines
+
+
+def test_a_real_files_first_passes_agree_with_its_own_column_for_them(hindi):
+    table = hindi.joined()[["reader", "sentence_id", "word_index", "FFD", "FFP", "FPRT", "RPD"]]
+    readings = load(table)[0].readings
+    assert (table["FPRT"] > 0).sum() > table["FFP"].sum()
+    assert readings["FPRT"].notna().equals(table["FFP"] == 1)
+    with pytest.raises(ReadlabError, match="turn it round"):
+        load(table, columns={"skipped": "FFP"})

@@ -19,6 +19,7 @@ LONGEST_LOOK, LONGEST_TIME = 60_000, 600_000
 _LOOKS = ("fixation_duration", "FFD", "SFD", "FPRT")
 _PARTS = [("FFD", "FPRT"), ("FPRT", "RPD"), *((a, b) for a in _LOOKS for b in ("TFT", "TRT"))]
 _ROUNDING = 1
+_OF_EVERY_FIRST_PASS = ("FPRT", "FFD", "RPD")
 _CUT_OFF = "exclude: {times: [80, 5000]}"
 # In fewer readings than this, most words may have been skipped by chance.
 _FEW = 20
@@ -112,12 +113,12 @@ def _without_later_passes(readings: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     """The readings with no first-pass measures for a word that had no first pass, and no
     regression into one that was never fixated."""
     unseen = _without_time(readings, ("TFT", "TRT"))
-    no_pass = _without_time(readings, ("FPRT", "FFD", "RPD")) | unseen
+    no_pass = _without_time(readings, _OF_EVERY_FIRST_PASS) | unseen
     skipped = no_pass
     if "skipped" in readings:
         skipped = readings["skipped"].eq(1).fillna(False).to_numpy(bool)
         _refuse_backwards(readings, skipped, no_pass)
-        skipped = skipped | _without_time(readings, ("FPRT", "FFD", "RPD"), only_zeros=True)
+        skipped = skipped | _zero_in(readings, _OF_EVERY_FIRST_PASS)
     masks = dict.fromkeys(FIRST_PASS, ("words with no first pass", skipped))
     for name, (step, mask) in (masks | {"regression_in": ("words never fixated", unseen)}).items():
         if name not in readings:
@@ -131,18 +132,17 @@ def _without_later_passes(readings: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     return readings
 
 
-def _without_time(
-    readings: pd.DataFrame, names: tuple[str, ...], only_zeros: bool = False
-) -> np.ndarray:
-    """Where the first of these measures that the readings have shows that there was no time.
+def _zero_in(readings: pd.DataFrame, names: tuple[str, ...]) -> np.ndarray:
+    """Where any of these measures is 0. Programs differ in which they give a word that was
+    first skipped."""
+    return (readings.filter(names).to_numpy(float) == 0).any(axis=1)
 
-    In a file that writes 0 for that, a missing time was only trimmed by its author.
-    """
-    name = next((name for name in names if name in readings), None)
-    if name is None:
-        return np.zeros(len(readings), bool)
-    times = readings[name].to_numpy(float)
-    return times == 0 if only_zeros or (times == 0).any() else np.isnan(times)
+
+def _without_time(readings: pd.DataFrame, names: tuple[str, ...]) -> np.ndarray:
+    """Where these measures show that there was no time: by a 0 or, in a file that has none, by a
+    missing value in the first. Beside zeros, a missing time was only trimmed by its author."""
+    zero, present = _zero_in(readings, names), readings.filter(names)
+    return zero if zero.any() or present.empty else present.iloc[:, 0].isna().to_numpy()
 
 
 def _refuse_backwards(readings: pd.DataFrame, skipped: np.ndarray, no_pass: np.ndarray) -> None:
