@@ -124,8 +124,12 @@ EYES = EYES.assign(FFD=[200, 180, 210], FPRT=[200, 0, 210], regression_out=[0, 0
 
 @pytest.mark.parametrize(
     ("table", "columns"),
-    [(EYES, {}),
-(EYES.assign(FFD=[200, 0, 210], FPRT=[200, 180, 210]), {}), (EYES.replace({"FPRT": {0: None}}), {}), (EYES, {"skipped": "fix == 0"})],
+    [
+        (EYES, {}),
+        (EYES.assign(FFD=[200, 0, 210], FPRT=[200, 180, 210]), {}),
+        (EYES.replace({"FPRT": {0: None}}), {}),
+        (EYES, {"skipped": "fix == 0"}),
+    ],
 )
 def test_a_word_with_no_first_pass_has_no_first_pass_measures(table, columns):
     readings = load(table.astype({"FPRT": float}), columns=columns)[0].readings
