@@ -155,7 +155,8 @@ class Analysis(Settings):
 
     def readings_used(self, corpus: PredictedCorpus) -> pd.DataFrame:
         """The readings behind its result, with their words' columns. Empty if it reads none."""
-        if not self.reads_among(corpus.readings.columns.difference(corpus.words.columns)):
+        of_readings = corpus.readings.columns.difference(corpus.words.columns)
+        if not (self.measured() or self.reads_among(of_readings)):
             return corpus.readings.iloc[:0]
         table = with_columns(select(corpus.joined(), self.rows)[0], self.measured())
         return table.dropna(subset=self.measured(), how="all") if self.measured() else table
