@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 from contextlib import chdir
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,9 @@ import yaml
 from readlab.errors import ReadlabError
 from readlab.pipeline.config.new_project import TEMPLATE
 from readlab.pipeline.project import created
+from readlab.pipeline.sweep.agreement import disagreements
+from readlab.pipeline.sweep.recipes import foreign_code, renew_recipe
+from readlab.pipeline.tracking.runs import Run
 from readlab.pipeline.upgrade import own_files, steps
 from readlab.pipeline.usable import is_earlier_pipeline
 from tests.pipeline.studies import COLD, client_of, listed, run, runs_by_name
@@ -48,9 +52,7 @@ def made(tmp_path_factory):
     (release / "tests/pipeline/test_make.py").write_text(MAKE_PROJECT)
     study = tmp_path_factory.mktemp("upgrade") / "study"
     command = [sys.executable, "-m", "pytest", "tests/pipeline/test_make.py"]
-    # Optimising the release's parser would take longer than it then runs.
-    variables = {"STUDY": str(study), "PYTHONPATH": str(release / "src"), "NUMBA_OPT": "0"}
-    run(release, *command, **variables, **COLD)
+    run(release, *command, STUDY=str(study), PYTHONPATH=str(release / "src"), **COLD)
     return study
 
 
@@ -112,7 +114,7 @@ def test_every_run_and_number_outlives_the_upgrade(old, warm, tmp_path):
     assert kept.items() <= files(old).items()
     for k in (2, 25):
         then = earlier[f"parser simple, k={k}"].data.metrics
-        again = now[f"parser simple, version 2, k={k}"].data.metrics
+        again = now[f"parser simple, readlab {version('readlab')}, k={k}"].data.metrics
         assert {name: again[name] for name in then} == pytest.approx(then, rel=1e-4)
     table = run(old, "readlab", "compare", "--csv")
     assert all(each.info.run_id in table for name, each in earlier.items() if "k=" in name)
@@ -204,6 +206,32 @@ def test_a_commit_that_is_lost_or_in_doubt_stops_the_upgrade(old, place, remedy)
     with pytest.raises(ReadlabError, match=remedy):
         upgrade(old)
     assert is_earlier_pipeline(old / "dvc.yaml")
+
+
+def test_an_earlier_recipe_is_reproduced_with_its_own_commits_and_context(made, tmp_path):
+    for name in ("dvc.yaml", "data.dvc"):
+        shutil.copyfile(made / name, tmp_path / name)
+    created(tmp_path / "results/lm/a/revision.txt").write_text("1a" * 20)
+    params = {"lm": {"a": {"model": "lab/model"}}}
+    renew_recipe(tmp_path, params)
+    assert params["lm"]["a"] == {"model": "lab/model", "revision": "1a" * 20, "context": "sentence"}
+    assert foreign_code(tmp_path, params) == []
+
+
+def test_stored_numbers_are_matched_whatever_rows_and_columns_are_added(tmp_path):
+    (tmp_path / "figures.json").write_text('{"t": 2.0}')
+    (tmp_path / "fit.csv").write_text("term,t,p\na,2.0,0.05\nb,3.0,\n")
+    table = "term,se,t,p\nc,1,9,0.1\nb,1,3.0,\na,1,{},0.05\n"
+
+    def found(figures, t):
+        return list(disagreements(tmp_path, Run("", {}, {}, figures, {"fit.csv": table.format(t)})))
+
+    assert found({"t": 2.00001, "more": 1}, 2.00001) == []
+    assert found({"t": 2.01}, 2) == ["t was 2, and is 2.01"]
+    assert found({}, 2.01) == [
+        "t was 2, and is gone",
+        "fit.csv: 1 of its 2 rows have other numbers",
+    ]
 
 
 def test_dvcs_settings_gain_what_they_lack_and_keep_the_rest():

@@ -9,7 +9,7 @@ import yaml
 
 from readlab.own_code import SOURCES, TARGET
 from readlab.pipeline.config.groups import GROUPS
-from readlab.pipeline.project import CONF, JOINT, PARAMS, RESULTS, REVISIONS
+from readlab.pipeline.project import CONF, JOINT, PARAMS, RESULTS, REVISIONS, revision_file
 from readlab.pipeline.tracking.store import Run
 from readlab.pipeline.upgrade.own_files import renewed
 from readlab.pipeline.upgrade.stored_params import Params, without_jobs
@@ -43,10 +43,12 @@ def renew_recipe(recipe: Path, params: Params) -> None:
         return
     text = renewed(PIPELINE, (recipe / PIPELINE).read_text("utf-8")).text
     (recipe / PIPELINE).write_bytes(text.encode())
-    for pin in (recipe / RESULTS).glob("*/*/revision.txt"):
-        own = params.get(pin.parts[-3], {}).get(pin.parts[-2])
+    for name, own in params["lm"].items():
+        # That was the default then, also where sentences lie in texts.
+        own.setdefault("context", "sentence")
+        pin = recipe / revision_file("lm", name)
         # A model in a folder has a longer digest there, and comes with the data.
-        if own and len(pin.read_text()) == _COMMIT_LENGTH:
+        if pin.is_file() and len(pin.read_text()) == _COMMIT_LENGTH:
             own["revision"] = pin.read_text()
     shutil.rmtree(recipe / RESULTS, ignore_errors=True)
 

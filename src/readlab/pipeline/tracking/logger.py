@@ -131,6 +131,7 @@ class _Experiment:
             theirs = {"data": first.tags["data_version"]} | first.params
             is_same_release = _release(first.tags) == _release(self.tags)
             parts += differences(ours, theirs, is_same_release)
+            parts += [] if is_same_release else [f"readlab {_release(self.tags)}"]
         # Runs of release 0.1 have a name, but not those tags.
         taken = {each.info.run_name for each in self._search(f"run_name LIKE '{run.name}%'")}
         names = chain([parts], ([*parts, f"version {number}"] for number in count(2)))

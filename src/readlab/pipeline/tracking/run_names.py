@@ -12,12 +12,14 @@ def differences(
 ) -> list[str]:
     """A short phrase for each setting that is not as in `first`."""
     keys = [key for key in settings | first if settings.get(key) != first.get(key)]
-    if not is_same_release:
+    # Another model follows from any other change, so it is named only where nothing explains it.
+    causes = [key for key in keys if not key.endswith("model_sha256")]
+    if is_same_release:
+        keys = causes or keys
+    else:
         # A default that only one of the releases records is no change of the user's.
         shared = settings.keys() & first.keys()
-        keys = [key for key in keys if key in shared or key.startswith(_USERS_OWN)]
-    # Another model follows from any other change, so it is named only where nothing explains it.
-    keys = [key for key in keys if not key.endswith("model_sha256")] or keys
+        keys = [key for key in causes if key in shared or key.startswith(_USERS_OWN)]
     phrases = [_phrase(key, settings.get(key)) for key in keys]
     if len(phrases) > _MOST_DIFFERENCES:
         return [*phrases[:2], f"{len(phrases) - 2} more"]
