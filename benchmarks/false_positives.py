@@ -120,6 +120,19 @@ def compared(corpus, test, random):
     return test(table, baseline, "null1").p.tolist()
 
 
+def by_spelling(corpus, calibrated, random):
+    """Word means, with a null that is alike wherever a word occurs, as real predictors are."""
+    read = corpus.readings[corpus.readings.rt > 0]
+    words = corpus.words.assign(rt=np.exp(np.log(read.rt).groupby(read.row).mean())).dropna()
+    words = words[words.sentence.isin(random.choice(words.sentence.unique(), 150, replace=False))]
+    codes, spellings = pd.factorize(words.word)
+    null = random.normal(size=len(spellings))[codes] + random.normal(0, 0.7, len(words))
+    words = words.assign(null=null)
+    formula = calibrated_formula(words, "rt", ["null"], CONTROLS)
+    formula = formula if calibrated else formula.replace(" + (1 | word)", "")
+    return readlab.fit(words, formula).coefficients.p.tolist()[-1:]
+
+
 def experiments(data):
     """Real experiments with one row a trial. `a` is a contrast within readers and items."""
     smith = readlab.read_table(data / "factorial/data/df_smithE1.rda")
@@ -225,6 +238,8 @@ def cases(data):
     ]:
         formula = calibrated_formula(example, response, predictors, CONTROLS)
         yield f"calibrated_formula: {formula}", True, 1, on_words(word_level, formula)
+    yield "calibrated_formula: a null by spelling", True, 1, on_words(by_spelling, True)
+    yield "a mistake, no intercept by spelling", False, 1, on_words(by_spelling, False)
     yield "calibrated_formula: a 2 x 2", True, 2, on_designs(None)
     yield "lrt on its baseline", True, 1, on_words(compared, readlab.likelihood_ratio_test)
     gain = partial(readlab.held_out_gain, folds=5, permutations=499)

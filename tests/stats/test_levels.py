@@ -67,6 +67,11 @@ def test_levels_are_found_under_other_names_and_restarting_numbers():
     assert level_of(TABLE.assign(sentence_id=TABLE.sentence_id % 4), "of_sentence") == "sentence"
 
 
+def test_an_item_for_each_word_does_not_hide_the_sentences():
+    table = TABLE.assign(item_id=TABLE.length.rank())
+    assert [level_of(table, name) for name in ("of_sentence", "of_word")] == ["sentence", "word"]
+
+
 def test_a_measure_gets_one_row_for_each_observation():
     rows = at_own_level(TABLE, "correct", ["length"])
     expected = TABLE.groupby(["reader", "sentence_id"])[["correct", "length"]].mean()
@@ -187,7 +192,9 @@ def test_the_calibrated_formula_follows_the_levels(table, measure, predictors, c
 
 def test_a_predictor_of_word_types_gets_their_intercepts():
     table = TABLE.assign(word=TABLE.length.round(1).astype(str), norm=TABLE.length.round(1) ** 2)
+    table["partly"] = table.norm + table.of_word
     assert calibrated_formula(table, "rt", ["norm"]).endswith("+ (1 | word)")
+    assert calibrated_formula(table, "rt", ["partly"]).endswith("+ (1 | word)")
     assert "(1 | word)" not in calibrated_formula(table, "rt", ["of_word"], ["norm"])
 
 

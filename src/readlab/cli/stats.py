@@ -7,8 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import readlab
+from readlab.cli import power
+from readlab.cli.model_options import (
+    Contrast,
+    Family,
+    Offset,
+    Saved,
+    Seed,
+    Weights,
+    Where,
+    named_values,
+    read_inputs,
+)
 from readlab.cli.options import AsJson, reads_table
-from readlab.cli.outputs import check_table_output
 from readlab.errors import ReadlabError
 
 if TYPE_CHECKING:
@@ -17,29 +28,11 @@ if TYPE_CHECKING:
     from readlab.stats.fitting import Fit
 
 app = typer.Typer()
+app.add_typer(power.app)
 
 Table = Annotated[Path, typer.Argument(help="CSV, Excel, R data or Parquet: a row a reading.")]
 Baseline = Annotated[str, typer.Argument(help="The formula with the controls alone.")]
 Models = Annotated[list[str], typer.Argument(help="Terms to add to BASELINE, or whole formulas.")]
-Family = Annotated[str, typer.Option(help="gaussian, or binomial for a logistic model.")]
-Where = Annotated[str | None, typer.Option(help="Use only the rows where this holds: 'rt > 0'.")]
-Contrast = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="FACTOR=CODING",
-        help="treatment, sum, helmert, sdif, poly, or a table file with the levels in its first "
-        "column and a contrast in each other one. May be repeated.",
-    ),
-]
-Weights = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMN", help="Each row's precision or, if binomial, its trials."),
-]
-Offset = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="A predictor whose coefficient is fixed at 1.")
-]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Saved = Annotated[Path | None, typer.Option("-o", "--output", help="Also save the table here.")]
 
 
 @app.command()
@@ -105,8 +98,8 @@ def fit(
 
     if save and save.exists() and any(save.iterdir()):
         raise ReadlabError(f"The folder {save} is not empty. Choose a new one, or empty it.")
-    rows, contrasts = _read(table, contrast, file_keys)
-    held = {name: values.split(",") for name, values in _pairs(at, "--at length=3,9")}
+    rows, contrasts = read_inputs(table, contrast, file_keys)
+    held = {name: values.split(",") for name, values in named_values(at, "--at length=3,9")}
     if held and not (means or compare):
         raise ReadlabError("--at is for --means and --compare. Add one of them.")
     result = readlab.fit(
@@ -175,7 +168,7 @@ def lrt(
       readlab lrt times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id/word_index)' \\
         'surprisal + (0 + surprisal | reader)'
     """
-    rows, contrasts = _read(table, contrast, file_keys, output)
+    rows, contrasts = read_inputs(table, contrast, file_keys, output)
     result = readlab.likelihood_ratio_test(
         rows,
         baseline,
@@ -223,7 +216,7 @@ def gain(
       readlab gain times.csv 'log(rt) ~ length + (1 | reader) + (1 | sentence_id/word_index)' \\
         surprisal saliency
     """
-    rows, contrasts = _read(table, contrast, file_keys, output)
+    rows, contrasts = read_inputs(table, contrast, file_keys, output)
     result = readlab.held_out_gain(
         rows,
         baseline,
@@ -237,84 +230,6 @@ def gain(
         weights=weights,
     )
     _report(result.sort_values("gain", ascending=False, kind="stable"), output, as_json)
-
-
-@app.command()
-@reads_table
-def power(
-    table: Annotated[Path, typer.Argument(help="A pilot's readings, or an earlier study's.")],
-    formula: Annotated[str, typer.Argument(help="The model that you plan to fit.")],
-    term: Annotated[str, typer.Argument(help="The coefficient to test.")],
-    effect: Annotated[
-        str | None,
-        typer.Option(
-            metavar="X",
-            help="The true coefficient, such as 0.05, or the true difference, such as 30ms. By "
-            "default, the pilot's estimate.",
-        ),
-    ] = None,
-    size: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="GROUP=N",
-            help="Another number of readers or items, or several for a curve: reader=40,80. May "
-            "be repeated.",
-        ),
-    ] = None,
-    draws: Annotated[int, typer.Option(min=1, help="Simulated experiments for each size.")] = 1000,
-    alpha: Annotated[float, typer.Option(help="The level of the two-sided test.")] = 0.05,
-    family: Family = "gaussian",
-    where: Where = None,
-    weights: Weights = None,
-    contrast: Contrast = None,
-    seed: Seed = 0,
-    jobs: Annotated[int, typer.Option(help="The most cores to use, or -1 for all.")] = -1,
-    output: Saved = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the curve: .png, .pdf or .svg.")
-    ] = None,
-    as_json: AsJson = False,
-    *,
-    file_keys: dict[str, Any],
-) -> None:
-    """Find the power of a planned experiment, by simulating from a pilot's fit.
-
-    \b
-    Example:
-      readlab power pilot.csv 'log(rt) ~ cond + (cond | reader) + (cond | item)' cond \\
-        --effect 30ms --size reader=40,80,120
-    """
-    from readlab.stats.power import power as simulated_power
-    from readlab.stats.power.plot import check_plot
-
-    sizes: dict[str, list[int]] = {}
-    for group, counts in _pairs(size, "--size reader=40"):
-        if not all(count.strip().isdecimal() for count in counts.split(",")):
-            raise ReadlabError(f"The sizes of {group} must be whole numbers, unlike {counts!r}.")
-        sizes.setdefault(group, []).extend(map(int, counts.split(",")))
-    if plot:
-        check_plot(plot)
-    rows, contrasts = _read(table, contrast, file_keys, output)
-    result = simulated_power(
-        rows,
-        formula,
-        term,
-        effect=effect,
-        sizes=sizes,
-        draws=draws,
-        alpha=alpha,
-        seed=seed,
-        jobs=jobs,
-        family=family,
-        contrasts=contrasts,
-        where=where,
-        weights=weights,
-    )
-    typer.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else str(result))
-    if output:
-        readlab.write_table(result.curve, output)
-    if plot:
-        result.plot(plot)
 
 
 @app.command()
@@ -349,43 +264,14 @@ def correlate(
         )
 
 
-def _pairs(settings: list[str] | None, example: str) -> list[tuple[str, str]]:
-    """Each NAME=VALUE of a repeated option."""
-    pairs = [setting.rpartition("=")[::2] for setting in settings or []]
-    for name, value in pairs:
-        if not name:
-            raise ReadlabError(f"Write a name, = and a value, as in {example}, not {value!r}.")
-    return pairs
-
-
 def _comparisons(result: "Fit", asked: list[str], at: dict[str, list[str]]) -> "pd.DataFrame":
     """One table for all, with the factors after any bar first. Each is corrected on its own."""
     import pandas as pd
 
     tables = [result.compare(what, at=at).assign(comparison=what) for what in asked]
-    first = ["comparison", *(name for t in tables for name in t.loc[:, :"contrast"].columns[:-1])]  # type: ignore[misc]
+    first = ["comparison", *(name for t in tables for name in t.loc[:, :"contrast"].columns[:-1])]
     table = pd.concat(tables, ignore_index=True)
     return table[list(dict.fromkeys([*first, *table]))]
-
-
-def _read(
-    table: Path,
-    contrast: list[str] | None,
-    file_keys: dict[str, Any],
-    output: Path | None = None,
-) -> tuple["pd.DataFrame", dict[str, Any]]:
-    """The table and each factor's contrasts, if `output` would replace none of their files."""
-    contrasts: dict[str, Any] = {}
-    files = [table]
-    for factor, coding in _pairs(contrast, "--contrast cond=sum"):
-        contrasts[factor] = coding
-        if Path(coding).suffix and not coding.startswith("contr."):
-            files.append(Path(coding))
-            weights = readlab.read_table(coding, encoding=file_keys.get("encoding"))
-            contrasts[factor] = weights.set_index(weights.columns[0])
-    if output:
-        check_table_output(output, *files)
-    return readlab.read_table(table, **file_keys), contrasts
 
 
 def _report(result: "pd.DataFrame", output: Path | None, as_json: bool) -> None:

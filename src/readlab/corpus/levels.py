@@ -104,6 +104,9 @@ def units_of(table: pd.DataFrame) -> list[Unit]:
     text, reader = own.get("text"), own.get("reader")
     item = _within("item", own.get("item"), own.get("experiment"))
     if "sentence" in own:
+        # Some corpora call each word an item. An item here is one or more whole sentences.
+        if item and item.count > own["sentence"].count and item.lies_in(own["sentence"]):
+            item = None
         sentence = _within("sentence", own["sentence"], text or item)
     else:
         sentence = _within("sentence", item and own.get("condition"), item)

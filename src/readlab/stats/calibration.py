@@ -28,6 +28,7 @@ from readlab.stats.shortfalls import (
 # Fewer texts than this say too little about their variance to be worth a term of their own.
 _ENOUGH_TEXTS = 5
 _MOST_LEVELS = 12  # Of a column that may be a design's factor.
+_ALIKE = 0.2  # The share of a predictor's variance that lies between spellings.
 _RESPONSE = "the response"
 _POSITION = re.compile("position|index")
 
@@ -219,11 +220,21 @@ class _Structure:
         return _quoted(name) if is_centred else f"scale({_quoted(name)})"
 
     def _by_word_type(self, terms: list[tuple[str, ...]]) -> list[str]:
-        """An intercept for each spelling, if a predictor is the same wherever a word occurs."""
+        """An intercept for each spelling, if a predictor is alike wherever a word occurs.
+
+        Surprisal is: every "the" has a low one, and shares whatever else is odd about "the".
+        """
         words = [unit for unit in self.units if unit.level == "word"]
         if not words or "word" not in self.rows:
             return []
-        codes, spellings = pd.factorize(self.rows["word"], use_na_sentinel=False)
-        types = Unit("word", ("word",), codes, len(spellings))
-        recur = 1 < types.count < 0.9 * words[0].count
-        return ["(1 | word)"] if recur and any(types.shares(self._codes(t)) for t in terms) else []
+        tokens = self.rows.iloc[words[0].first_rows]
+        recurrences = len(tokens) - tokens["word"].nunique()
+        if not len(tokens) / 10 < recurrences < len(tokens) - 1:
+            return []
+        for name in {name for term in terms for name in term}:
+            values = tokens[name] if self._is_number(name) else pd.factorize(tokens[name])[0]
+            values = pd.Series(np.asarray(values, float))
+            means = values.groupby(tokens["word"].to_numpy()).transform("mean")
+            if ((values - means) ** 2).sum() / recurrences < (1 - _ALIKE) * values.var():
+                return ["(1 | word)"]
+        return []

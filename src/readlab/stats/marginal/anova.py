@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import qr
 from scipy.special import chdtrc, fdtrc
 
 from readlab.stats.formula.coding import Matrix
@@ -35,7 +36,7 @@ def _hypotheses(design: Design, kept: list[int]) -> dict[Term, np.ndarray]:
     matrix = fitted.values[:, kept]
     if len(terms) == 1:
         # With one term any basis gives the same F. This one gives lmerTest's df as well.
-        triangle = np.linalg.qr(matrix, mode="r")
+        triangle = qr(matrix, mode="raw")[1]
         own = [fitted.terms[column] == terms[0] for column in kept]
         return {terms[0]: (triangle / triangle.diagonal()[:, None])[own]}
     treatment, indicators = _recoded(design, "treatment"), _recoded(design, "indicators")

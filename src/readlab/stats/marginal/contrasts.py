@@ -50,7 +50,7 @@ def comparisons(grid: Grid, what: str, weights: Weights | None, level: float) ->
     if weights and len(parts) > 1:
         raise ReadlabError(f"Weights are for cells. Write {compared.replace('*', ':')}.")
     table = _compared(grid, parts, by, weights, level)
-    table.insert(table.columns.get_loc("p") + 1, "p_holm", adjust_p(table["p"]))  # type: ignore[operator]
+    table.insert(list(table).index("p") + 1, "p_holm", adjust_p(table["p"]))
     return table
 
 

@@ -16,6 +16,7 @@ from readlab.stats.formula.design import RandomTerm
 from readlab.stats.mixed.basis import Basis
 
 MAX_PARAMETERS = 600
+_SMALL_MATRIX = 20_000
 
 Blocks = list[np.ndarray]
 """For each `Pair`, an array of level pairs × first group's columns × second group's columns."""
@@ -145,9 +146,7 @@ class RandomEffects:
             if pair.is_diagonal:
                 first.part(product)[:] += block @ first.part(matrix)
                 continue
-            starts = np.searchsorted(pair.first_levels, np.arange(first.levels + 1))
-            shape = (first.levels * first.width, second.levels * second.width)
-            tiles = sparse.bsr_array((block, pair.second_levels, starts), shape)
+            tiles = _as_matrix(pair, block)
             product[first.effects] += tiles @ matrix[second.effects]
             product[second.effects] += tiles.T @ matrix[first.effects]
         return product
@@ -165,8 +164,9 @@ class RandomEffects:
         result = []
         for pair, block in zip(self.pairs, blocks, strict=True):
             left, right = (transform[g.span, g.span] for g in (pair.first, pair.second))
-            half = np.tensordot(block, left, (1, 0))
-            result.append(np.tensordot(half, right, (1, 0)))
+            half = np.dot(block.reshape(-1, len(right)), right).reshape(block.shape)
+            whole = np.dot(half.mT.reshape(-1, len(left)), left)
+            result.append(whole.reshape(half.mT.shape).mT)
         return result
 
     def level_sums(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -174,16 +174,16 @@ class RandomEffects:
         sums = np.zeros((self.width, self.width))
         left, right = left.reshape(self.size, -1), right.reshape(self.size, -1)
         for g in self.groups:
-            sums[g.span, g.span] = np.tensordot(g.part(left), g.part(right), ((0, 2), (0, 2)))
+            sums[g.span, g.span] = _summed(g.part(left), g.part(right))
         return sums
 
     def level_sums_of_product(self, left: Blocks, right: Blocks) -> np.ndarray:
         """The diagonal blocks of L R, summed over each group's levels, for symmetric L and R."""
         sums = np.zeros((self.width, self.width))
         for pair, a, b in zip(self.pairs, left, right, strict=True):
-            sums[pair.first.span, pair.first.span] += np.tensordot(a, b, ((0, 2), (0, 2)))
+            sums[pair.first.span, pair.first.span] += _summed(a, b)
             if not pair.is_diagonal:
-                sums[pair.second.span, pair.second.span] += np.tensordot(a, b, ((0, 1), (0, 1)))
+                sums[pair.second.span, pair.second.span] += _summed(a.mT, b.mT)
         return sums
 
     def directions(self, scores: np.ndarray) -> np.ndarray:
@@ -198,6 +198,23 @@ class RandomEffects:
         owners = [group for group in self.groups for _ in range(group.width)]
         for parameter, (a, b) in enumerate(zip(*self.parameters, strict=True)):
             yield parameter, owners[a], a - owners[a].span.start, b - owners[a].span.start
+
+
+def _summed(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The sum of L R' over two stacks of matrices. np.tensordot is slow to start on small ones."""
+    return np.dot(left.mT.reshape(-1, left.shape[1]).T, right.mT.reshape(-1, right.shape[1]))
+
+
+def _as_matrix(pair: Pair, block: np.ndarray) -> np.ndarray | sparse.bsr_array:
+    """A pair's blocks as one matrix. A small one is quicker to make dense than sparse."""
+    first, second = pair.first, pair.second
+    shape = (first.levels * first.width, second.levels * second.width)
+    if shape[0] * shape[1] > _SMALL_MATRIX:
+        starts = np.searchsorted(pair.first_levels, np.arange(first.levels + 1))
+        return sparse.bsr_array((block, pair.second_levels, starts), shape)
+    tiles = np.zeros((first.levels, first.width, second.levels, second.width))
+    tiles[pair.first_levels, :, pair.second_levels] = block
+    return tiles.reshape(shape)
 
 
 def _effect_count(terms: list[RandomTerm]) -> int:
