@@ -23,13 +23,15 @@ def parser_steps(spacy_minutes):
     treebank = yaml.safe_load(Path("conf/treebank/hdtb.yaml").read_text())
     train, test, spacy = treebank["train"], treebank["test"], KEPT / f"spacy-{spacy_minutes}"
     without = [f"--without={documents}" for documents in treebank["withhold"]]
-    models = {name: KEPT / f"{name}.model" for name in ("paper", "incremental", "best")}
+    names = ("generative", "paper", "incremental", "best")
+    models = {name: KEPT / f"{name}.model" for name in names}
     development = Path(test).with_name("Development")
     peer = ["parser_spacy", train, development, "-o", spacy, f"--minutes={spacy_minutes}", *without]
     return [
         *([] if spacy.exists() else [peer]),
         ["parser_accuracy", train, test, *models, "-o", KEPT, *without],
         ["parser", test, spacy, *models.values()],
+        ["kneser_ney", train, test, models["generative"], *without],
         ["parser_scaling", test, models["incremental"]],
     ]
 

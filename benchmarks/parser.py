@@ -53,9 +53,12 @@ def main():
     jobs = {"spaCy": partial(spacy_beam, nlp, treebank, size)}
     for path in args.models:
         model = load_model(path)
-        print(f"{path.stem}: UAS {evaluate(model, treebank, WIDTH, True)['uas']:.2f} from forms")
+        uas = evaluate(model, treebank, WIDTH, True, gold_tokens=True)["uas"]
+        print(f"{path.stem}: UAS {uas:.2f} from forms")
         job = partial(parse, model, words, WIDTH, threads=1)
         jobs[f"{path.stem}, raw text"] = job
+        if model.parser.generative:
+            jobs[f"{path.stem}, k = 100"] = partial(parse, model, words, 100, threads=1)
         if not model.parser.incremental:
             jobs[f"{path.stem}, annotated"] = partial(
                 job, tokens=annotate_treebank(model, treebank)

@@ -39,7 +39,7 @@ def main():
         seconds = time.process_time() - start
         model.save(path)
         gold = "" if model.parser.incremental else attachment(evaluate(model, testing))
-        text = evaluate(model, testing, from_text=True)
+        text = evaluate(model, testing, 10, from_text=True, gold_tokens=True)
         cells = [f"`{name}`", gold, attachment(text), f"{text['tag_accuracy']:.2f}"]
         cells += [f"{seconds:.0f}", f"{path.stat().st_size / 1e6:.0f}"]
         print(f"| {' | '.join(cells)} |", flush=True)

@@ -48,6 +48,16 @@ def test_a_model_of_format_1_still_gives_its_results():
     assert parse_trees(model, annotate(model, ["the dog saw"]))["label"][0] == "det"
 
 
+def test_a_model_of_format_2_still_gives_its_results():
+    # Trained with `generative`, labelled, on toy.conllu(25, seed=4) and invented sentences with
+    # elisions, prefixes and an ambiguous contraction. Never make these files again.
+    model, old = load_model(STORED / "format-2.model"), pd.read_csv(STORED / "format-2.csv")
+    table = parse(model, old[["sentence_id", "word_index", "word"]], k=5)
+    pd.testing.assert_frame_equal(table[old.columns], old, check_dtype=False, rtol=1e-4)
+    forms = annotate(model, ["l'otarie hazol voit des chef des"])["form"]
+    assert " ".join(forms) == "l' otarie ha zol voit des chef de les"
+
+
 @given(place=st.floats(0, 1, exclude_max=True), cut=st.booleans(), flip=st.integers(1, 255))
 def test_a_damaged_model_is_refused_or_unharmed(saved, place, cut, flip):
     content = bytearray(saved.read_bytes())

@@ -142,6 +142,7 @@ def test_a_users_feature_set_extends_a_bundled_one(toy_folder, tmp_path):
         ("extends: incremental\ntemplates: [b0+1.form]", "'b0\\+1.form' looks ahead"),
         ("extends: paper\nincremental: true", "gold looks ahead"),
         ("extends: incremental\ngenerative: true", "extends: generative"),
+        ("extends: simple\ntemplates_left_out: [b0.pos s0.po]", "Did you mean 'b0.pos s0.pos'"),
         ("", "must hold settings"),
     ],
 )

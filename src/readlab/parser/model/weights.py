@@ -54,11 +54,20 @@ class SparseWeights:
 
     @cached_property
     def table(self) -> Sparse:
+        """A feature with many of the classes gets zeros for the rest, as that adds up quicker."""
+        ends = np.cumsum(self.counts, dtype=np.int64)
+        widths = self.classes[ends - 1].astype(np.int64) + 1
+        filled = (self.counts > 2) & (widths <= 4 * self.counts.astype(np.int64))
+        counts = np.where(filled, widths, self.counts)
+        starts = np.cumsum(counts) - counts
+        places = np.where(np.repeat(filled, self.counts), self.classes, _ranks(self.counts))
+        places += np.repeat(starts, self.counts)
+        classes, weights = _ranks(counts).astype(np.int16), np.zeros(counts.sum(), np.float32)
+        classes[places], weights[places] = self.classes, self.weights
         keys, slots = place(self.keys)
         spans = np.zeros((len(keys), 2), np.int32)
-        ends = np.cumsum(self.counts, dtype=np.int32)
-        spans[slots, 0], spans[slots, 1] = ends - self.counts, ends
-        return Sparse(keys, spans, self.classes, self.weights)
+        spans[slots, 0], spans[slots, 1] = starts, starts + counts
+        return Sparse(keys, spans, classes, weights)
 
     def check(self, class_count: int) -> None:
         """Raise ValueError unless compiled code can index these arrays safely."""
@@ -66,3 +75,8 @@ class SparseWeights:
         known = np.all((self.classes >= 0) & (self.classes < class_count))
         if not (whole and known and len(self.keys) == len(self.counts)):
             raise ValueError("the weights do not fit their keys or classes")
+
+
+def _ranks(counts: np.ndarray) -> np.ndarray:
+    """The numbers from 0 up to each count, one run after the other."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -72,7 +72,7 @@ def train(
         "readlab": version("readlab"),
         "features": Path(features).name,
         "labelled": labelled,
-        "settings": {k: v for k, v in asdict(settings).items() if not k.endswith("templates")},
+        "settings": {k: v for k, v in asdict(settings).items() if "templates" not in k},
         "sentences": len(treebank),
         "tokens": len(gold),
         "treebank_sha256": _fingerprint(treebank),

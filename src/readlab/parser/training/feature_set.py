@@ -29,6 +29,7 @@ class FeatureSet:
     """The keys of a feature set's file. `feature_sets/defaults.yaml` explains each."""
 
     templates: list[str]
+    templates_left_out: list[str]
     label_templates: list[str]
     lowering_templates: list[str]
     tag_templates: list[str]
@@ -160,7 +161,11 @@ def _extended(settings: dict[str, Any], own: dict[str, Any], path: Path) -> dict
         if not fits or (kind is list and not all(isinstance(item, str) for item in value)):
             example = "a list of texts" if kind is list else f"a value like {settings[key]!r}"
             raise ReadlabError(f"{path}: {key} must be {example}.")
-    return settings | own | {"templates": settings["templates"] + own.get("templates", [])}
+    for template in (dropped := own.get("templates_left_out", [])):
+        if template not in settings["templates"]:
+            raise ReadlabError(f"{path}: {unknown('template', template, settings['templates'])}")
+    kept = [template for template in settings["templates"] if template not in dropped]
+    return settings | own | {"templates": kept + own.get("templates", [])}
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -33,6 +33,7 @@ from readlab.parser.training.vocabulary import as_vocabulary, find_entries, list
 
 # With more fine tags than this, as in Czech, the coarse ones are predicted.
 _MOST_FINE_TAGS = 200
+_RAREST_PAIR = 150
 # So many of a tag's commonest words each have a group to themselves, if they are this frequent.
 _OWN_GROUPS, _FREQUENT = 30, 30
 _LARGEST_GROUP = 1000
@@ -49,8 +50,7 @@ def count_words(
     tokens: pd.DataFrame, features: FeatureSet, needed: list[str]
 ) -> tuple[WordModel, np.ndarray]:
     """A model with priors but no weights yet, and each token's entry in its vocabulary."""
-    tag = "pos" if tokens["pos"].nunique() <= _MOST_FINE_TAGS else "cpos"
-    tokens = tokens.assign(tag=tokens[tag])
+    tokens = tokens.assign(tag=_tags(tokens))
     attributes = [name for name in [*features.morphology, *needed] if name.startswith(FEATS)]
     columns = ["lemma", "pos", "cpos", *dict.fromkeys(attributes)]
     entries = list_entries(tokens, columns)
@@ -71,6 +71,16 @@ def count_words(
     shares = (table["weight"] / members.transform("sum")).to_numpy(copy=True)
     priors, untrained = np.concatenate([priors, own]), SparseWeights.empty()
     return WordModel(vocabulary, features.word_templates, untrained, priors, paths, shares), found
+
+
+def _tags(tokens: pd.DataFrame) -> pd.Series:
+    """The fine and the coarse tag together, as English `has` is VBZ as a verb or an auxiliary."""
+    if tokens["pos"].nunique() > _MOST_FINE_TAGS:
+        return tokens["cpos"]
+    pairs = tokens["pos"] + " " + tokens["cpos"]
+    counts = pairs.map(pairs.value_counts())
+    commonest = counts.groupby(tokens["pos"]).transform("idxmax")
+    return pairs.where(counts >= _RAREST_PAIR, pairs[commonest].to_numpy())
 
 
 def _groups(entries: pd.DataFrame, features: FeatureSet) -> pd.Series:
@@ -95,7 +105,7 @@ def _choices(table: pd.DataFrame, step: int, first: int) -> tuple[np.ndarray, np
     keys = ["tag", "group", "member"][: step + 1]
     by_option = table.assign(step=str(step)).groupby(["step", *keys])
     weights, option = by_option["weight"].sum(), by_option.ngroup().to_numpy()
-    choice, names = pd.factorize(weights.index.droplevel(-1))
+    choice, names = pd.factorize(weights.droplevel(-1).index)
     starts = np.searchsorted(choice, np.arange(len(names) + 1))
     priors = weights.to_numpy() / np.bincount(choice, weights)[choice]
     own = choice[option]

@@ -146,7 +146,7 @@ def advance(
     """After `revise`, take the beam past one word. Return the nodes used and the beam's size."""
     for state in search.beam[:size]:
         nodes[state].fan = fan
-    used, size = explore(scorer, search, nodes, used, size, np.int64(0), words, gold, timing)
+    used, size = explore(scorer, search, nodes, used, size, 0, words, gold, timing)
     return keep_finished(search, nodes, used, size, gold, timing), size
 
 

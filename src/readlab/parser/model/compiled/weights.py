@@ -23,7 +23,7 @@ class Dense(NamedTuple):
 
 
 class Sparse(NamedTuple):
-    """Weights only for the classes that a feature was seen with."""
+    """Weights only for some of the classes, which each feature lists in ascending order."""
 
     keys: np.ndarray
     spans: np.ndarray  # for each slot: where its entries begin and end
@@ -130,8 +130,14 @@ def score_sparse(model: Sparse, keys: np.ndarray, scores: np.ndarray) -> None:
         _expect(model.weights, first)
     for key in keys:
         slot = find(model.keys, key)
-        for index in range(model.spans[slot, 0], model.spans[slot, 1]):
-            scores[model.classes[index]] += model.weights[index]
+        first, last = np.uint64(model.spans[slot, 0]), np.uint64(model.spans[slot, 1])
+        if first < last and model.classes[last - np.uint64(1)] + 1 == last - first:
+            # No class is skipped, so the processor can add several weights at once.
+            for index in range(last - first):
+                scores[index] += model.weights[first + index]
+        else:
+            for index in range(first, last):
+                scores[np.uint64(model.classes[index])] += model.weights[index]
 
 
 @inner

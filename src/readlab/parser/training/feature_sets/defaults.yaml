@@ -2,6 +2,8 @@
 
 # The features of a transition. A set that `extends` another adds to its templates.
 templates: []
+# Templates of the set that it extends, which it does without.
+templates_left_out: []
 
 # If true, no template of the tagger or the parser sees past the current word.
 incremental: false

@@ -5,6 +5,22 @@ extends: incremental
 generative: true
 learner: oracle
 morphology: [Case, Gender, Number, Person, VerbForm, gen, num, pers]
+epochs: 5
+dropout: 0.3
+# These take a fifth of the time, and add nothing once words are predicted.
+templates_left_out:
+  - s0.pos s0+1.pos b0.pos
+  - s0.pos s0+1.lower s0+2.lower b0.pos
+  - s0.pos b0-1.pos b0.pos
+  - s0.pos s0+1.pos b0-1.pos b0.pos
+  - open(open(b0)).pos open(open(b0))+1.lower open(b0).pos b0.lower
+  - ldep(b0).pos rdep(ldep(b0)).lower s0.pos rdep(s0).lower b0.pos
+  - ldep(s0).pos ldep(s0)+1.lower s0.pos b0.pos
+  - ldep(s0).pos ldep(s0)+1.lower s0.lemma b0.lower
+  - rdep(s0).lower rdep2(s0).lower s0.pos b0.pos
+  - ldep(s1).pos ldep(s1)+1.lower s1.pos s0.lower b0.pos
+  - ldep(s1).lower s1.pos s0.pos b0.pos
+  - rdep(s1).lower s1.pos s0.pos b0.pos
 next_tag_templates:
   # The last words, whatever their structure.
   - s0.lower s0.pos
