@@ -25,7 +25,20 @@ StimuliRows = Annotated[
     list[str] | None, Option(help="As --rows, for the stimuli.", metavar="CONDITION")
 ]
 Regions = Annotated[
+    str | None, Option(help="The readings' column for each region.", metavar="A,B,...")
+]
+StimuliRegions = Annotated[
     str | None, Option(help="The stimuli's column for each region.", metavar="A,B,...")
+]
+Factors = Annotated[
+    str | None, Option(help="Names for the parts of a label such as amb_long.", metavar="A,B,...")
+]
+Critical = Annotated[
+    str | None,
+    Option(help="The critical word: a position, a column, or amb=5,unamb=7.", metavar="WHERE"),
+]
+Keep = Annotated[
+    str | None, Option(help="Keep these columns that describe the reader.", metavar="A,B,...")
 ]
 FirstWord = Annotated[int | None, Option(help="The position of a sentence's first word: 0 or 1.")]
 Unit = Annotated[str | None, Option(help="The unit of the times: ms, s or us.")]
@@ -87,7 +100,11 @@ def load(
     exclude_times: Times = None,
     exclude_outliers: Outliers = None,
     counts: Counts = None,
+    factors: Factors = None,
+    critical: Critical = None,
+    keep: Keep = None,
     regions: Regions = None,
+    stimuli_regions: StimuliRegions = None,
     stimuli_column: StimuliColumns = None,
     stimuli_rows: StimuliRows = None,
     stimuli_sheet: Annotated[str | None, Option(help="As --sheet, for the stimuli.")] = None,
@@ -118,7 +135,7 @@ def load(
         "file": stimuli,
         "columns": column_mapping(stimuli_column or []),
         "rows": stimuli_rows,
-        "regions": regions and regions.split(","),
+        "regions": stimuli_regions and stimuli_regions.split(","),
         "separator": file_keys.pop("separator", None),
         "sheet": stimuli_sheet,
         "delimiter": stimuli_delimiter,
@@ -129,6 +146,10 @@ def load(
     of_readings = file_keys | {
         "file": readings,
         "rows": rows,
+        "regions": regions and regions.split(","),
+        "factors": factors and factors.split(","),
+        "critical": critical and _position(critical),
+        "keep": keep and keep.split(","),
         "first_word": first_word,
         "unit": unit,
         "predictors": predictors and predictors.split(","),
@@ -162,3 +183,11 @@ def _bounds(option: str) -> tuple[str, list[str | None]]:
     """An entry of `exclude: times`, from 80,2000 or FPRT=80,2000 or N400=,3."""
     measure, _, bounds = option.rpartition("=")
     return measure or "all", [bound.strip() or None for bound in bounds.split(",")]
+
+
+def _position(option: str) -> int | str | dict[str, str]:
+    """The key `critical`, from 5 or a column's name or amb=5,unamb=7."""
+    if "=" in option:
+        pairs = (pair.rpartition("=") for pair in option.split(","))
+        return {name.strip(): position for name, _, position in pairs}
+    return int(option) if option.isdecimal() else option

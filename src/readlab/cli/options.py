@@ -49,7 +49,7 @@ _FILE_OPTIONS = {
     ],
     "language": _text_option("The text's language, such as en or hi."),
 }
-_OF_EACH_FILE = ("sheet", "delimiter", "decimal", "rows")
+_OF_EACH_FILE = ("sheet", "delimiter", "decimal", "rows", "regions")
 Command = Callable[..., None]
 
 
@@ -127,7 +127,7 @@ def as_options(message: str, prefix: str = "") -> str:
             options = [_option(prefix * (key in _OF_EACH_FILE) + key, value)]
         return f"`{' '.join(options)}`"
 
-    keys = "|".join([*_FILE_OPTIONS, "rows", "unit", "first_word", "stimuli", "regions"])
+    keys = "|".join([*_FILE_OPTIONS, "rows", "unit", "first_word", "stimuli", "regions", "keep"])
     return re.sub(rf"`((?:{keys}): [^`]+|exclude: \{{[^`]+)`", reworded, message)
 
 

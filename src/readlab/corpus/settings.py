@@ -7,7 +7,14 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from readlab.errors import ReadlabError, unknown
 from readlab.settings import Settings
@@ -53,7 +60,9 @@ class FileSettings(_Block):
     """One or more files, or just their names.
 
     `columns` gives the file's name for each of readlab's `NAMES`, or an expression that derives a
-    column of any name.
+    column of any name. `factors` names the parts of a condition's label, or lists the conditions
+    of each factor's levels. `critical` is the critical word's position: a number, a column, or a
+    number for each condition or level.
     """
 
     NAMES: ClassVar[tuple[str, ...]]
@@ -67,6 +76,9 @@ class FileSettings(_Block):
     decimal: Literal[".", ","] | None = None
     split_sentences: bool | None = None
     language: str | None = None
+    factors: dict[str, dict[Name, Several]] | Several = Field(default_factory=list)
+    critical: PositiveInt | str | dict[Name, PositiveInt] | None = None
+    regions: Several = Field(default_factory=list)
 
     @property
     def files(self) -> list[str]:
@@ -108,11 +120,11 @@ class StimuliSettings(FileSettings):
     NAMES = _OF_WORDS
 
     separator: str | None = Field(default=None, min_length=1)
-    regions: Several = Field(default_factory=list)
 
 
 class ReadingsSettings(FileSettings):
-    """`first_word` is the position that a sentence's first word has."""
+    """`first_word` is the position that a sentence's first word has. `regions` lists a column of
+    times for each region. `keep` lists the personal columns that are wanted in the results."""
 
     NAMES = (
         *("reader", "trial", *_OF_WORDS, "rt", *EYE_TIMES, *EVENTS, "accuracy"),
@@ -121,6 +133,7 @@ class ReadingsSettings(FileSettings):
 
     first_word: Literal[0, 1] | None = None
     unit: Literal["ms", "s", "us"] = "ms"
+    keep: Several = Field(default_factory=list)
     predictors: Several = Field(default_factory=list)
     merge_fixations_below: PositiveFloat | None = None
     drop_fixations_below: PositiveFloat | None = None

@@ -15,6 +15,8 @@ from readlab.corpus.settings import (
     StimuliSettings,
 )
 from readlab.corpus.study import fixations, own_words, sources, times
+from readlab.corpus.study.design import with_design
+from readlab.corpus.study.formats import Format
 from readlab.corpus.study.matching import matched
 from readlab.corpus.study.readings import as_readings, read_readings
 from readlab.corpus.study.stimuli import Stimuli, as_stimuli, read_stimuli
@@ -69,7 +71,8 @@ class Study:
         assert self.stimuli is not None
         self.tally.count("read", "readings", 0, 0)
         words = _within_limit(self.stimuli.in_sentences(language=language))
-        return Corpus(words, words[KEY].assign(reader="").iloc[:0])
+        corpus = Corpus(words, words[KEY].assign(reader="").iloc[:0])
+        return with_design(corpus, self.stimuli.settings)
 
     def corpus(self, settings: ReadingsSettings, table: pd.DataFrame | None = None) -> Corpus:
         """The checked corpus, before the exclusions that were asked for."""
@@ -83,14 +86,17 @@ class Study:
             del files
             if settings.first_word is None:
                 settings = settings.model_copy(update={"first_word": program.first_word})
-            return self._joined(readings, settings, program.items_identify)
+            corpus = self._joined(readings, settings, program)
+            return with_design(corpus, settings, self.stimuli.settings if self.stimuli else None)
 
     def _name(self, settings: FileSettings, table: pd.DataFrame | None) -> str | Path:
         if table is not None:
             return settings.name
         return self.folder / sources.common_pattern(settings.files)
 
-    def _joined(self, readings: pd.DataFrame, settings: ReadingsSettings, by_item: bool) -> Corpus:
+    def _joined(
+        self, readings: pd.DataFrame, settings: ReadingsSettings, program: Format
+    ) -> Corpus:
         by_fixation, first_word = "fixation_duration" in readings, settings.first_word
         if by_fixation:
             readings = fixations.on_text(readings, settings, self.tally)
@@ -114,7 +120,9 @@ class Study:
             row, whole_texts = np.arange(len(readings)), False
         else:
             if stimuli is None:
-                stimuli, readings = own_words.from_readers(readings, by_item)
+                stimuli, readings = own_words.from_readers(
+                    readings, program.items_identify(readings)
+                )
                 first_word = min(1, readings["word_index"].min())
             readings, row, whole_texts = matched(
                 readings, stimuli, self.tally, first_word, self.exclude

@@ -7,10 +7,9 @@ import pandas as pd
 from readlab.corpus.settings import ReadingsSettings
 from readlab.corpus.study import sources
 from readlab.corpus.study.formats import FORMATS, Format
+from readlab.corpus.study.privacy import hiding
 from readlab.corpus.tally import Tally
-from readlab.errors import ReadlabError
 from readlab.io.places import refuse_rows
-from readlab.io.tables import naming
 from readlab.io.tables.cells import Cells
 
 
@@ -31,24 +30,15 @@ def read_readings(
 def as_readings(
     files: dict[str, Cells], program: Format, settings: ReadingsSettings, tally: Tally
 ) -> pd.DataFrame:
-    """The `located` rows of all files. With no column for it, each of several files is a reader."""
-    file_is_reader = settings.names_several and "reader" not in settings.columns
-    parts: list[Cells] = []
-    for name, cells in files.items():
-        with naming(name):
-            names = sources.standard_names(cells.table.columns, settings, program.names)
-            cells = sources.renamed(cells, names, settings)
-            if file_is_reader and "reader" not in names:
-                cells = cells.assign(reader=sources.short_name(name, files))
-            parts.append(cells)
-            if odd := cells.table.columns.symmetric_difference(parts[0].table.columns).tolist():
-                first = next(iter(files))
-                raise ReadlabError(f"only one of it and {first} has a column {odd[0]!r}.")
-    table = sources.as_one_table(parts, names, settings)
-    if "word" in table and table["word"].fillna("").eq("").all():
-        table = table.drop(columns="word")
-    tally.count("read", "rows", 0, len(table))
-    table = sources.chosen_rows(program.readings(table, settings, tally), names, settings, tally)
+    """The `located` readings of all files."""
+    tally.count("read", "rows", 0, sum(len(cells.table) for cells in files.values()))
+    rows = program.rows(files, settings, tally)
+    with hiding([part.table[name] for part in rows.parts for name in rows.personal]):
+        table = sources.as_one_table(rows.parts, rows.names, settings)
+        if "word" in table and table["word"].fillna("").eq("").all():
+            table = table.drop(columns="word")
+        table = program.readings(table, settings, tally)
+        table = sources.chosen_rows(table, rows.names, settings, tally).drop(columns=rows.personal)
     if "reader" in table or "fixation_duration" in table or "trial" in table:
         sources.require(table, "reader", "the readers' names or numbers")
         refuse_rows(table, "readings", table["reader"].isna(), "has no reader")

@@ -1,29 +1,42 @@
 """What readlab needs to know about a program's results."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
 
 from readlab.corpus.settings import ReadingsSettings
-from readlab.corpus.study.sources import read_file
+from readlab.corpus.study import sources
 from readlab.corpus.tally import Tally
+from readlab.errors import ReadlabError
+from readlab.io.tables import naming
 from readlab.io.tables.cells import Cells
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The cells of all files under readlab's names, and the files' own `names` for those.
+
+    The `personal` columns may serve to choose rows and to derive columns, and must then be dropped.
+    """
+
+    parts: list[Cells]
+    names: dict[str, list[str]]
+    personal: list[str] = field(default_factory=list)
 
 
 class Format:
     """A plain table of readings. A program's format overrides what it does otherwise.
 
     `names` has the program's names for each standard column. `first_word` is the position that it
-    gives a sentence's first word, if that is fixed. `items_identify` says whether the columns
-    `experiment`, `item` and `condition` can be trusted to tell its sentences apart.
+    gives a sentence's first word, if that is fixed.
     """
 
     names: ClassVar[dict[str, tuple[str, ...]]] = {
         "reader": ("reader", "participant", "subject", "subj")
     }
     first_word: ClassVar[int | None] = None
-    items_identify: ClassVar[bool] = True
 
     def holds_file(self, path: Path) -> bool:
         """Whether the file has a syntax of this format's own, which only its `read` knows."""
@@ -35,7 +48,26 @@ class Format:
 
     def read(self, path: Path, settings: ReadingsSettings) -> Cells:
         """One file's rows, `located`."""
-        return read_file(path, settings)
+        return sources.read_file(path, settings)
+
+    def rows(self, files: dict[str, Cells], settings: ReadingsSettings, tally: Tally) -> Rows:
+        """The files' cells. With no column for it, each of several files is a reader.
+
+        Every row that is left out must be counted in `tally`.
+        """
+        file_is_reader = settings.names_several and "reader" not in settings.columns
+        parts: list[Cells] = []
+        for name, cells in files.items():
+            with naming(name):
+                names = sources.standard_names(cells.table.columns, settings, self.names)
+                cells = sources.renamed(cells, names, settings)
+                if file_is_reader and "reader" not in names:
+                    cells = cells.assign(reader=sources.short_name(name, files))
+                parts.append(cells)
+                if odd := cells.table.columns.symmetric_difference(parts[0].table.columns).tolist():
+                    first = next(iter(files))
+                    raise ReadlabError(f"only one of it and {first} has a column {odd[0]!r}.")
+        return Rows(parts, names)
 
     def readings(
         self, table: pd.DataFrame, settings: ReadingsSettings, tally: Tally
@@ -45,3 +77,7 @@ class Format:
         Every row that is left out must be counted in `tally`.
         """
         return table
+
+    def items_identify(self, readings: pd.DataFrame) -> bool:
+        """Whether `experiment`, `item` and `condition` can be trusted to tell sentences apart."""
+        return True

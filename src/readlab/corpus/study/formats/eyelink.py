@@ -15,8 +15,9 @@ _PROGRESSIVE = "IA_FIRST_FIX_PROGRESSIVE"
 
 
 class _Report(Format):
-    # In a report, practice trials and fillers often share their numbers with the items.
-    items_identify = False
+    def items_identify(self, readings: pd.DataFrame) -> bool:
+        """In a report, practice trials and fillers often share their numbers with the items."""
+        return False
 
 
 class FixationReport(_Report):
