@@ -16,15 +16,20 @@ import pandas as pd
 import rdata
 from scipy.stats import ttest_1samp
 
+from readlab.corpus.words import KEY
+from readlab.parser.annotation import annotate
 from readlab.parser.model import load_model
-from readlab.parser.predictors import parse
+from readlab.parser.predictors import parse, parse_trees
+
+
+def word_table(sentences):
+    """Each word under its sentence's text and the number of words before it."""
+    rows = [(text, *word) for text in sentences.unique() for word in enumerate(text.split())]
+    return pd.DataFrame(rows, columns=[*KEY, "word"])
 
 
 def scored(model, sentences, k):
-    """The parser's surprisals, by each sentence's text and the number of words before."""
-    rows = [(text, *word) for text in sentences.unique() for word in enumerate(text.split())]
-    table = parse(model, pd.DataFrame(rows, columns=["sentence_id", "word_index", "word"]), k)
-    return table.set_index(["sentence_id", "word_index"]).filter(regex="surprisal$")
+    return parse(model, word_table(sentences), k).set_index(KEY).filter(regex="surprisal$")
 
 
 def item_effects(model, folder, k):
@@ -43,6 +48,17 @@ def item_effects(model, folder, k):
     readers = readers.set_index([names.rename("construction"), readers["item"].astype(int)])
     effects = values.loc["ambiguous"] - values.loc["unambiguous"]
     return effects.join(readers["mean"].rename("readers, ms")).sort_index()
+
+
+def readings(model, folder, k):
+    """How the finished trees take the disambiguating word, which is each sentence's main verb."""
+    items = pd.read_csv(folder / "Surprisals/data/items_ClassicGP.pivot.csv")
+    trees = parse_trees(model, annotate(model, word_table(items["Sentence"])), k)
+    verbs = trees.drop_duplicates(KEY).set_index(KEY)
+    items = items.join(verbs, on=["Sentence", "disambPosition_0idx"])
+    other = items["pos"].map({"VBN": "participle", "VBD": "verb of a lower clause"}).fillna("other")
+    reading = other.where(items["head"] > 0, "main verb").rename("reading")
+    return pd.crosstab([items["condition"].str.split("_").str[0], items["ambiguity"]], reading)
 
 
 def correlations(model, folder, k):
@@ -76,6 +92,8 @@ def main():
     print(by_construction.agg(summary).T.to_string(), end="\n\n")
     print("r with the readers' effects, over items")
     print(by_construction.corr()["readers, ms"].unstack(0).round(2).to_string(), end="\n\n")
+    print("How the finished trees take the disambiguating word")
+    print(readings(model, args.data / "sap", args.k).to_string(), end="\n\n")
     count, table = correlations(model, args.data / "ucl", args.k)
     print(f"r on {count:,} words of ucl\n{table.round(2).to_string()}")
 

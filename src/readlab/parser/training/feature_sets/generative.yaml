@@ -1,6 +1,6 @@
 # The parser predicts each word from its state, so surprisal is minus the log of a probability.
-# The transitions have the templates of `incremental`. The templates below are read before the next
-# word is seen, when s0 is the last word and s1 is its head or the word that it was pushed on.
+# The `next_` templates are read before the next word is seen, when s0 is the last word and s1 is
+# its head or the word that it was pushed on.
 extends: incremental
 generative: true
 learner: oracle
@@ -21,6 +21,24 @@ templates_left_out:
   - ldep(s1).pos ldep(s1)+1.lower s1.pos s0.lower b0.pos
   - ldep(s1).lower s1.pos s0.pos b0.pos
   - rdep(s1).lower s1.pos s0.pos b0.pos
+# Coarser than most that it inherits, so that they carry over to rare constructions.
+templates:
+  - ldep(b0).pos s0.cpos s0.attached
+  - ldep(b0).lower s0.attached b0.cpos
+  - ldep(s0).pos s0.attached b0.cpos
+  - ldep(s0).lower s0.attached s0.cpos
+  - s0.cpos s0.attached b0.cpos b0.rooted
+  - ldep(b0).cpos ldep2(b0).cpos s0.cpos b0.cpos s0.attached
+  - s0.lemma s0.attached b0.cpos ldep(b0).cpos
+  - open(b0).cpos open(b0).attached ldep(open(b0)).pos b0.cpos s0.attached
+  - s0.cpos rdep(s0).cpos b0.cpos ldep(b0).cpos
+  - s1.cpos s1.attached s0.attached b0.cpos b0.rooted
+  - s0.lemma s0.attached b0.cpos rdep(s0).cpos
+  - s0.lemma b0.cpos b0.lefts
+  - ldep(b0).lower s0.lemma b0.cpos
+  - s0.cpos s0.attached ldep(s0).lower ldep(b0).lower
+  - s0.cpos s0.attached b0.cpos s0.verbs_between s0.punctuation_between ldep(b0).cpos
+  - s0.cpos s0.attached ldep(s0).cpos s1.cpos b0.cpos ldep(b0).cpos
 next_tag_templates:
   # The last words, whatever their structure.
   - s0.lower s0.pos
@@ -56,6 +74,12 @@ next_tag_templates:
   - open(b0).pos open(b0).attached open(open(b0)).pos open(open(b0)).attached
   - open(open(b0)).lower open(open(b0)).attached open(b0).cpos
   - open(b0).pos open(open(b0)).pos open(open(open(b0))).pos b0.rooted
+  # The same, more coarsely.
+  - s0.cpos s0.attached s1.lemma
+  - s0.cpos s0.attached s1.cpos s1.attached b0.rooted
+  - s0.cpos s0.attached ldep(s0).cpos s1.cpos
+  - open(b0).cpos open(b0).attached ldep(open(b0)).cpos open(b0).verbs_between b0.rooted
+  - s0.attached s0.cpos open(b0).cpos open(b0).attached open(open(b0)).cpos open(open(b0)).attached
   # Only in a labelled parser.
   - s0.label s0.pos
   - s0.label s1.label s1.pos
