@@ -43,6 +43,7 @@ def all_steps(spacy_minutes):
         "surprisal": [["surprisal", kind] for kind in ("sentences", "text")],
         "parser": parser_steps(spacy_minutes),
         "mixed_models": [["mixed_models"]],
+        "power": [["power"]],
         "memory": [["mixed_models_memory", model] for model in ("hindi", "words", "skipping")],
         "reading": [["reading", "1"], ["reading", "1", "--fixations"], ["reading", "10"]],
         "commands": [["commands"]],

@@ -225,9 +225,10 @@ def cases(data):
         places[rewrite(taught.formula), taught.is_factorial, exempt].add(Path(taught.place).name)
     for (formula, is_factorial, exempt), names in places.items():
         runs = on_designs(formula) if is_factorial else on_words(word_level, formula)
-        # A formula with several nulls gives several p values a run.
+        # A formula with several nulls gives several p values a run. Slow ones get fewer runs.
         nulls = max(1, len(set(re.findall(r"null\d+", formula))))
-        yield f"{', '.join(sorted(names))}: {formula}", not exempt, 1 / nulls, runs
+        share = (0.5 if exempt or "_prev" in formula or "rt == 0" in formula else 1) / nulls
+        yield f"{', '.join(sorted(names))}: {formula}", not exempt, share, runs
     for name, formula in MISTAKES.items():
         yield f"a mistake, {name}", False, 1, on_words(word_level, formula)
     example = corpora[0].draw(np.random.default_rng(0), ["null1"], False)

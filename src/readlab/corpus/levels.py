@@ -15,6 +15,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from readlab.errors import ReadlabError
+from readlab.expressions.factors import factorize
 from readlab.io.columns import plain, with_columns
 
 Level = Literal["text", "item", "sentence", "word", "reader", "trial", "reading"]
@@ -72,11 +73,16 @@ class Unit:
 
     def shares(self, values: np.ndarray) -> bool:
         """Whether the rows of each member agree on `values`, of which none is missing."""
+        if values.shape[1:] == (1,):
+            values = values[:, 0]  # A flat array is indexed far more quickly.
         # Most columns that vary do so within the first rows.
-        return all(
-            np.array_equal(values[self.first_rows[self.codes[rows]]], values[rows])
-            for rows in (slice(2_000), slice(None))
-        )
+        for rows in (slice(2_000), slice(None)):
+            codes, given = self.codes[rows], values[rows]
+            last = np.empty((self.count, *values.shape[1:]), values.dtype)
+            last[codes] = given
+            if not np.array_equal(last.take(codes, axis=0), given):
+                return False
+        return True
 
     def lies_in(self, other: "Unit") -> bool:
         """Whether each member is part of one of the other's, as a word is of a sentence."""
@@ -151,7 +157,7 @@ def at_own_level(table: pd.DataFrame, measure: str, columns: Iterable[str] = ())
     if not unit or not unit.is_repeated:
         return table
     table = _with_value(table, measure)
-    groups = table.groupby(unit.codes)
+    groups = table.groupby(unit.first_rows[unit.codes])
     varying = [name for name, most in groups.nunique().max().items() if most > 1]
     rows = groups.first()
     for name in [name for name in varying if name in columns]:
@@ -162,7 +168,7 @@ def at_own_level(table: pd.DataFrame, measure: str, columns: Iterable[str] = ())
             )
         rows[name] = groups[name].mean().astype(float)
     dropped = [name for name in varying if name not in columns]
-    return rows.drop(columns=dropped).set_axis(table.index[unit.first_rows])
+    return rows.drop(columns=dropped).set_axis(table.index[rows.index])
 
 
 def _with_value(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -171,8 +177,22 @@ def _with_value(table: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def _unit(table: pd.DataFrame, column: str) -> Unit:
-    codes, members = pd.factorize(table[column], use_na_sentinel=False)
-    return Unit("reading", (column,), codes, len(members))
+    values = table[column]
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "i":
+        return Unit("reading", (column,), *_numbered(values.to_numpy(np.int64)))
+    # Rows with no name make one member together.
+    return Unit("reading", (column,), *_numbered(factorize(values)[0] + 1))
+
+
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, int]:
+    """Codes from 0 for whole numbers, and their count. Counting is quicker than hashing."""
+    if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys):
+        present = np.flatnonzero(np.bincount(keys))
+        codes = np.empty(present[-1] + 1, np.intp)
+        codes[present] = np.arange(len(present))
+        return codes[keys], len(present)
+    codes, members = pd.factorize(keys)
+    return codes, len(members)
 
 
 def _within(level: Level, unit: Unit | None, outer: Unit | None = None) -> Unit | None:
@@ -181,5 +201,7 @@ def _within(level: Level, unit: Unit | None, outer: Unit | None = None) -> Unit 
         return None
     if not outer or unit.lies_in(outer):
         return Unit(level, unit.columns, unit.codes, unit.count)
-    codes, members = pd.factorize(outer.codes * unit.count + unit.codes)
-    return Unit(level, tuple(dict.fromkeys(outer.columns + unit.columns)), codes, len(members))
+    columns = tuple(dict.fromkeys(outer.columns + unit.columns))
+    if outer.lies_in(unit):
+        return Unit(level, columns, outer.codes, outer.count)
+    return Unit(level, columns, *_numbered(outer.codes * unit.count + unit.codes))

@@ -33,13 +33,23 @@ class Factor:
         return Factor(codes[self.codes], levels, self.ordered)
 
 
+def factorize(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """As pd.factorize. Text is slow to hash and ids come in long runs, so a run is hashed once."""
+    if not isinstance(values.dtype, pd.StringDtype) or values.dtype.na_value is pd.NA:
+        return pd.factorize(values)
+    is_new = np.ones(len(values), bool)
+    is_new[1:] = values.array[1:] != values.array[:-1]
+    codes, uniques = pd.factorize(values[is_new])
+    return codes[is_new.cumsum() - 1], uniques
+
+
 def as_factor(values: pd.Series) -> Factor:
     """A categorical column keeps its order; numbers sort by size, and text as in a dictionary."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes, ordered = values.cat.codes.to_numpy(np.intp), bool(values.cat.ordered)
         labels = [level_name(value) for value in values.cat.categories.tolist()]
         return Factor(codes, labels, ordered).with_levels(list(dict.fromkeys(labels)))
-    codes, uniques = pd.factorize(values)
+    codes, uniques = factorize(values)
     found = uniques.tolist()
     labels = [level_name(value) for value in found]
     if all(isinstance(value, int | float) for value in found):

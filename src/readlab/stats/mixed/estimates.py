@@ -126,8 +126,10 @@ def _mixed(design: Design, basis: Basis, model: Model) -> Estimates:
     state, point = optimum.state, optimum.state.point
     failure = None if optimum.verified else "no start led to a point that is verifiably an optimum"
     if not isinstance(state, GaussianState):
-        by_groups = separation_by_groups(design, state.probabilities, point.sds)
-        failure = separation(design, basis, state.model.fixed) or by_groups or failure
+        failure = separation_by_groups(design, state.probabilities, point.sds) or failure
+        # A verified optimum at which no outcome is nearly certain cannot be separated.
+        if failure or np.abs(state.probabilities - 0.5).max() > 0.499:
+            failure = separation(design, basis, state.model.fixed) or failure
     elif failure and point.sds.max() > 1e3:
         failure = "the random effects predict the response exactly, leaving no residual variance"
 
