@@ -8,8 +8,8 @@ install: $(INSTALLED)
 demo: $(INSTALLED)
 	rm -rf build/demo
 	.venv/bin/readlab init --sample build/demo
-	cd build/demo && dvc repro
-	@echo; echo "Results on SIMULATED data"; echo; cd build/demo && readlab results; echo
+	cd build/demo && readlab run
+	@echo
 	@.venv/bin/python -m readlab.sample.recovery build/demo/results/parser/paper/simulated/tables/effects.csv
 	@echo; echo "To see the runs:  . .venv/bin/activate && cd build/demo && mlflow ui"
 
@@ -19,8 +19,7 @@ test: $(INSTALLED)
 
 papers: $(INSTALLED)
 	.venv/bin/readlab fetch
-	.venv/bin/dvc repro
-	@.venv/bin/readlab results
+	.venv/bin/readlab run
 	@echo; echo "To see the runs:  . .venv/bin/activate && mlflow ui"
 
 lint: $(INSTALLED)

@@ -255,7 +255,7 @@ analysis:
         - word_length
         kind: paired_correlations
 jobs:
-  conf: sha256-e55bf1d29a54
+  conf: sha256-e95aaf8d80f2
   settings:
     parser:
       paper:

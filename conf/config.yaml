@@ -1,4 +1,4 @@
-# The source of params.yaml. After an edit here, run `readlab configure`.
+# The source of params.yaml. After an edit here, type `readlab run`.
 defaults:
   - base
   - _self_

@@ -25,12 +25,14 @@ if TYPE_CHECKING:
     from readlab.predictors.base import Predictor as Predictor
     from readlab.predictors.controls import controls as controls
     from readlab.predictors.spillover import spillover as spillover
+    from readlab.stats.calibration import calibrated_formula as calibrated_formula
     from readlab.stats.comparison import adjust_p as adjust_p
     from readlab.stats.comparison import held_out_gain as held_out_gain
     from readlab.stats.comparison import likelihood_ratio_test as likelihood_ratio_test
     from readlab.stats.comparison import parametric_bootstrap as parametric_bootstrap
     from readlab.stats.correlation import correlate as correlate
     from readlab.stats.fitting import fit as fit
+    from readlab.stats.power import power as power
 
 # Each name is imported on first use, so that none pays for another's libraries.
 _HOMES = {
@@ -57,6 +59,8 @@ _HOMES = {
     "held_out_gain": "stats.comparison",
     "likelihood_ratio_test": "stats.comparison",
     "parametric_bootstrap": "stats.comparison",
+    "calibrated_formula": "stats.calibration",
+    "power": "stats.power",
     "correlate": "stats.correlation",
     "fit": "stats.fitting",
 }
