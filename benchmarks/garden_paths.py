@@ -51,7 +51,7 @@ def item_effects(model, folder, k):
 
 
 def readings(model, folder, k):
-    """How the finished trees take the disambiguating word, which is each sentence's main verb."""
+    """How the finished trees take the disambiguating word. In NPS it belongs to a lower clause."""
     items = pd.read_csv(folder / "Surprisals/data/items_ClassicGP.pivot.csv")
     trees = parse_trees(model, annotate(model, word_table(items["Sentence"])), k)
     verbs = trees.drop_duplicates(KEY).set_index(KEY)

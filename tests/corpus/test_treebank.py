@@ -136,3 +136,11 @@ def test_spellings_that_look_alike_have_one_normal_form():
 def test_the_hindi_treebank_has_its_published_size(corpora):
     testing = read_treebank(next(corpora.rglob("Testing")))
     assert (len(testing), sum(len(sentence.tokens) for sentence in testing)) == (1804, 38954)
+
+
+def test_a_space_that_the_treebank_shows_before_punctuation_is_kept(tmp_path):
+    forms = [("L'", "SpaceAfter=No"), ("eau", "_"), ("dort", "_"), ("!", "_")]
+    lines = [f"{n} {form} _ X _ _ {n - 1} dep _ {misc}" for n, (form, misc) in enumerate(forms, 1)]
+    (tmp_path / "a.conllu").write_text("\n".join(lines))
+    words = treebank_words(read_treebank(tmp_path))
+    assert words[["word", "space_after"]].to_numpy()[1].tolist() == ["dort", True]

@@ -51,6 +51,11 @@ def test_the_wrong_split_is_read_only_when_its_file_is_named(tmp_path, name, spl
     assert len(read_treebank(folder / name, split=split)) == 20
 
 
+def test_naming_the_test_file_beside_the_training_file_gives_a_warning(tmp_path, caplog):
+    treebank_files(sorted(write(tmp_path, UD).iterdir()), "train")
+    assert f"{UD[2]} too, so it can no longer test" in caplog.text
+
+
 def test_a_test_split_inside_the_training_split_is_refused(tmp_path):
     folder = write(tmp_path / "bank", ["a.conllu", "b.conllu"])
     require_held_out(folder / "a.conllu", folder / "b.conllu")

@@ -12,7 +12,7 @@ from readlab.corpus.treebank import Paths, Treebank, as_treebank
 from readlab.parser.model import Model, as_model
 from readlab.parser.model.compiled.beam import ENDING, SURPRISAL
 from readlab.parser.model.tokens import sentence_bounds, sentence_numbers, treebank_tokens
-from readlab.parser.token_scores import shows_text, tokenise_treebank
+from readlab.parser.token_scores import tokenise_treebank
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def evaluate(
     treebank = treebank.visible() if tagged else treebank
     gold = tokens = treebank_tokens(treebank)
     matches, scores = np.arange(len(gold)), {}
-    if from_text and not gold_tokens and shows_text(treebank):
+    if from_text and not gold_tokens and treebank.shows_text():
         forms, sentences, matches, scores["token_f1"] = tokenise_treebank(model.tokeniser, treebank)
         ids = [treebank.sentences[number].id for number in sentences]
         tokens = pd.DataFrame({"sentence_id": ids, "form": forms})

@@ -25,11 +25,6 @@ class Tokenised(NamedTuple):
     f1: float
 
 
-def shows_text(treebank: Treebank) -> bool:
-    """Whether a treebank without NULL tokens says how its tokens were joined. CoNLL-X cannot."""
-    return any(len(sentence.words) != len(sentence.tokens) for sentence in treebank)
-
-
 def tokenise_treebank(tokeniser: Tokeniser, treebank: Treebank) -> Tokenised:
     """Split the text of a treebank without NULL tokens, and match the tokens within each word."""
     split, forms, sentences, matches, seen = cache(tokeniser.split), [], [], [], 0

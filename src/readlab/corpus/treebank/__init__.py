@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from readlab.corpus.spacing import with_spacing
 from readlab.corpus.treebank.conll import UNPARSED, UNSEEN, Sentence, read_conll
 from readlab.corpus.treebank.spelling import is_punctuation
-from readlab.corpus.treebank.splits import Split, files_for
+from readlab.corpus.treebank.splits import Split, files_for, split_of
 from readlab.corpus.treebank.universal import fetch_treebank, is_treebank_name, recorded_source
 from readlab.errors import ReadlabError
 
@@ -67,6 +69,10 @@ class Treebank:
         """The treebank in lower case, for a parser of text that has lost its capitals."""
         return replace(self, sentences=tuple(map(_lowercased, self)))
 
+    def shows_text(self) -> bool:
+        """Whether it says which tokens were written as one word. CoNLL-X cannot."""
+        return any(len(s.words) < sum(token.word != UNSEEN for token in s.tokens) for s in self)
+
     def require_trees(self) -> None:
         """Refuse a treebank that is empty, or in which a sentence has no heads."""
         if not self.sentences:
@@ -111,8 +117,11 @@ def read_treebank(
 
 def treebank_files(paths: Paths, split: Split | None = None) -> list[Path]:
     """The files that `read_treebank` reads, each once."""
-    given = [paths] if isinstance(paths, str | PathLike) else paths
+    given = [paths] if isinstance(paths, str | PathLike) else list(paths)
     files = {file.resolve(): file for path in given for file in _files(Path(path), split)}
+    named = {split_of(Path(Path(path).name)): path for path in given}
+    if split == "train" and {"train", "test"} <= named.keys():
+        log.warning("Training on %s too, so it can no longer test the model.", named["test"])
     return list(files.values())
 
 
@@ -122,13 +131,17 @@ def as_treebank(treebank: Treebank | Paths, split: Split) -> Treebank:
 
 
 def treebank_words(treebank: Treebank) -> pd.DataFrame:
-    """The word table: a row for each word as displayed."""
+    """The word table: a row for each word as displayed, with `space_after` if that is unusual."""
     rows = [
         (sentence.id, index, word)
         for sentence in treebank
         for index, word in enumerate(sentence.words, start=1)
     ]
-    return pd.DataFrame(rows, columns=["sentence_id", "word_index", "word"])
+    words = pd.DataFrame(rows, columns=["sentence_id", "word_index", "word"])
+    if not treebank.shows_text():
+        return words
+    # Tokens with no space between them are one word already, so a space follows each but the last.
+    return with_spacing(words, np.where(words["word_index"].shift(-1) > 1, 1, np.nan))
 
 
 def _files(path: Path, split: Split | None) -> list[Path]:

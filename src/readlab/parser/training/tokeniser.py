@@ -11,7 +11,7 @@ from readlab.corpus.treebank import Treebank
 from readlab.corpus.treebank.spelling import is_punctuation, normal_form
 from readlab.parser.model.affixes import PREFIX, SUFFIX, Affixes
 from readlab.parser.model.tokeniser import ELISION, INNER_MARK, STOPPED, Tokeniser, cased_like
-from readlab.parser.token_scores import shows_text, tokenise_treebank
+from readlab.parser.token_scores import tokenise_treebank
 from readlab.parser.training.affixes import train_affixes
 from readlab.parser.training.maxent import fit_facts
 
@@ -30,7 +30,7 @@ _LETTERS_APART = regex.compile(r"\w\t\w")
 def train_tokeniser(treebank: Treebank) -> Tokeniser:
     """Learn from how a treebank without NULL tokens splits its displayed words, and test that."""
     tokeniser = _learn(treebank)
-    if not shows_text(treebank) or len(treebank) < _FEWEST_TO_TEST:
+    if not treebank.shows_text() or len(treebank) < _FEWEST_TO_TEST:
         return tokeniser
     # Runs of sentences are held out, as a document's own names would help with its other sentences.
     held_out = [s.id for number, s in enumerate(treebank) if number * 50 // len(treebank) % 10 == 9]
@@ -59,7 +59,7 @@ def _learn(treebank: Treebank) -> Tokeniser:
         if not keeps_a_clitic and _is_exception(word, forms, count, ruled, uses):
             known[word] = list(forms)
     tokeniser = replace(rules, known=known)
-    if not shows_text(treebank):
+    if not treebank.shows_text():
         return tokeniser
     tokeniser = _with_marks(tokeniser, shown)
     known = tokeniser.known
