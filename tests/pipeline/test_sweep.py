@@ -39,7 +39,7 @@ LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED":
 LOOPBACK |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
 # A `dvc` that kills the worker which runs it, as a cluster does when a job is out of memory.
 DEADLY_DVC = """#!/bin/sh
-if grep -q 'decay: 0.25' params.yaml; then kill -9 $PPID; exit 1; fi
+if [ "$2" = report ] && grep -q 'decay: 0.25' params.yaml; then kill -9 $PPID; exit 1; fi
 exec {dvc} "$@"
 """
 ODD_NAME = """Étude 2, why? 100% #1 'a' "b" $c [d]"""

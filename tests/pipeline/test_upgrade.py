@@ -50,6 +50,9 @@ def made(tmp_path_factory):
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(release, filter="data")
     (release / "tests/pipeline/test_make.py").write_text(MAKE_PROJECT)
+    # The release asks for its version, and would otherwise find the installed one.
+    metadata = created(release / "src/readlab-0.2.0.dist-info/METADATA")
+    metadata.write_text("Metadata-Version: 2.1\nName: readlab\nVersion: 0.2.0\n")
     study = tmp_path_factory.mktemp("upgrade") / "study"
     command = [sys.executable, "-m", "pytest", "tests/pipeline/test_make.py"]
     run(release, *command, STUDY=str(study), PYTHONPATH=str(release / "src"), **COLD)
