@@ -117,7 +117,8 @@ def test_every_run_and_number_outlives_the_upgrade(old, warm, tmp_path):
     assert kept.items() <= files(old).items()
     for k in (2, 25):
         then = earlier[f"parser simple, k={k}"].data.metrics
-        again = now[f"parser simple, readlab {version('readlab')}, k={k}"].data.metrics
+        ending = f"readlab {version('readlab')}, k={k}"
+        (again,) = [each.data.metrics for name, each in now.items() if name.endswith(ending)]
         assert {name: again[name] for name in then} == pytest.approx(then, rel=1e-4)
     table = run(old, "readlab", "compare", "--csv")
     assert all(each.info.run_id in table for name, each in earlier.items() if "k=" in name)

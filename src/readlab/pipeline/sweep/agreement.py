@@ -25,9 +25,9 @@ def disagreements(artifacts: Path, made: Run) -> Iterator[str]:
             yield f"{name} was {stored:g}, and is {'gone' if math.isnan(now) else f'{now:g}'}"
     for name, path in stored_tables(artifacts).items():
         if name in made.tables:
-            stored, now = read_own_csv(path), read_own_csv(io.StringIO(made.tables[name]))
-            if lost := _rows_not_found(stored, now):
-                yield f"{name}: {lost} of its {len(stored)} rows have other numbers"
+            table = read_own_csv(path)
+            if lost := _rows_not_found(table, read_own_csv(io.StringIO(made.tables[name]))):
+                yield f"{name}: {lost} of its {len(table)} rows have other numbers"
 
 
 def stored_tables(artifacts: Path) -> dict[str, Path]:

@@ -118,7 +118,7 @@ def _on_ray(jobs: Sequence[Job], settings: dict[str, Any]) -> Iterator[Job]:
 
     try:
         ray.init(**settings["init"], ignore_reinit_error=True)
-        task = ray.remote(lambda job: job()).options(**settings["remote"])
+        task: Any = ray.remote(lambda job: job()).options(**settings["remote"])
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise ReadlabError(f"Cannot use the Ray cluster: {error}") from error
     for started in [task.remote(job) for job in jobs]:

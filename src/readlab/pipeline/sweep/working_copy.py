@@ -36,6 +36,8 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
     (folder / ".dvc").mkdir()
     (folder / ".dvc/.gitignore").write_text("/config.local\n/tmp\n/cache\n")
     shutil.copyfile(_IGNORED.with_name("dvc-config.ini"), folder / ".dvc/config")
+    # A fresh clone has no cache yet.
+    Path(cache).mkdir(parents=True, exist_ok=True)
     # A link takes any path, whereas DVC cannot write one with an accent into its configuration.
     (folder / ".dvc/cache").symlink_to(cache, target_is_directory=True)
     remotes["core"]["site_cache_dir"] = str(folder / _SITE_CACHE)
