@@ -16,7 +16,7 @@ from readlab.corpus.settings import (
 )
 from readlab.corpus.study import fixations, own_words, sources, times
 from readlab.corpus.study.design import with_design
-from readlab.corpus.study.formats import Format
+from readlab.corpus.study.formats import Format, region_columns
 from readlab.corpus.study.matching import matched
 from readlab.corpus.study.readings import as_readings, read_readings
 from readlab.corpus.study.stimuli import Stimuli, as_stimuli, read_stimuli
@@ -109,6 +109,7 @@ class Study:
         stimuli = self.stimuli
         if stimuli is None and settings.columns.get("text"):
             stimuli, readings = own_words.from_texts(readings)
+        readings = region_columns.placed(readings, stimuli.words if stimuli else None)
         if stimuli is None and by_fixation:
             raise ReadlabError(
                 "fixations miss the skipped words. Give the sentences, as in `stimuli: FILE`."

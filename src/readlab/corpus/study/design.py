@@ -79,8 +79,8 @@ def _from_parts(factors: list[str], known: list[str]) -> dict[str, dict[str, str
     }
     if not parts:
         raise ReadlabError(
-            f"no condition has {len(factors)} parts, as amb_long has two. List each level's "
-            f"conditions, as in `factors: {{{factors[0]}: {{high: [a, b], low: [c, d]}}}}`."
+            f"no condition has {len(factors)} parts, as amb_long has two. For labels such as "
+            "a to d, list each level's conditions, as docs/platforms.md shows."
         )
     return {name: {label: parts[label][at] for label in parts} for at, name in enumerate(factors)}
 

@@ -18,11 +18,13 @@ from readlab.io.tables.cells import Cells
 class Rows:
     """The cells of all files under readlab's names, and the files' own `names` for those.
 
-    The `personal` columns may serve to choose rows and to derive columns, and must then be dropped.
+    `settings` are those that remain to be applied. The `personal` columns may serve to choose rows
+    and to derive columns, and must then be dropped.
     """
 
     parts: list[Cells]
     names: dict[str, list[str]]
+    settings: ReadingsSettings
     personal: list[str] = field(default_factory=list)
 
 
@@ -67,7 +69,7 @@ class Format:
                 if odd := cells.table.columns.symmetric_difference(parts[0].table.columns).tolist():
                     first = next(iter(files))
                     raise ReadlabError(f"only one of it and {first} has a column {odd[0]!r}.")
-        return Rows(parts, names)
+        return Rows(parts, names, settings)
 
     def readings(
         self, table: pd.DataFrame, settings: ReadingsSettings, tally: Tally

@@ -81,7 +81,7 @@ class Ibex(Platform):
         if "maze_correct" in table:
             table = _with_errors(table, tally)
         table = _with_design(table, settings).drop(columns=_WORKING)
-        logged = table.columns.drop(["word", SESSION, TRIAL, "label", "condition"], errors="ignore")
+        logged = table.columns.drop(["word", "distractor", "label", "condition"], errors="ignore")
         return table.assign(**{n: table[n].mask(table[n].isin(_NO_VALUE)) for n in logged})
 
 

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_bool_dtype
 
 from readlab.corpus.settings import MILLISECONDS, ReadingsSettings
 from readlab.corpus.study import privacy, sources
@@ -21,18 +22,27 @@ from readlab.io.tables.cells import Cells
 
 log = logging.getLogger(__name__)
 # These columns exist only during loading. SENDER and SENT tell who sent a session, and when.
-SESSION, TRIAL, SENDER, SENT = WORKING = ("<session>", "<trial>", "<sender>", "<sent>")
+SESSION, TRIAL, SENDER, SENT = "<session>", "<trial>", "<sender>", "<sent>"
+# UNMET is the first condition under `rows` that a row does not meet.
+UNMET, _PRACTICE_TRIAL = "<unmet>", "<practice>"
+_WORKING = (SESSION, TRIAL, SENDER, SENT, UNMET, _PRACTICE_TRIAL)
 # No two people have the same times on this many words.
 _TELLING = 20
 _ITEM = re.compile(r"item[_.]?(id|n[or]|num|number)")
+_KINDS = ("label", "condition", "item_type", "type", "task", "block", "phase")
 _PRACTICE = r"(?i)prac(ti[cs]e)?(trials?|items?|[^a-z].*)?"
 
 
 class Platform(Format):
-    """A log in which only some rows are readings. `own` lists the columns that the format adds."""
+    """A log in which only some rows are readings.
+
+    `own` lists the columns that the format adds. `machinery` matches the program's own columns
+    that say nothing of reading.
+    """
 
     names = Format.names | {"condition": ("condition", "cond")}
     own: ClassVar[tuple[str, ...]] = ()
+    machinery: ClassVar[str] = ""
 
     def usual_names(
         self, table: pd.DataFrame, settings: ReadingsSettings
@@ -75,21 +85,37 @@ class Platform(Format):
             raise ReadlabError("it has no rows.")
         usual = self.usual_names(cells.table, settings)
         names = sources.standard_names(cells.table.columns, settings, usual)
-        table = self.words(sources.renamed(cells, names, settings).table, names, settings, tally)
+        table = sources.renamed(cells, names, settings).table
+        early = [condition for condition in settings.rows if _is_early(condition, table)]
+        table = self.words(_with_unmet(table, early, settings), names, settings, tally)
         table = _with_readers(table, "reader" in settings.columns, tally)
-        if "label" in table:
-            practice = table["label"].str.fullmatch(_PRACTICE).fillna(False)
-            table = tally.drop(table, practice, "practice trials")
-        if not settings.columns.get("trial"):
-            order = table[TRIAL].groupby(table["reader"].to_numpy()).rank("dense").astype(int)
-            table = table.rename(columns={"trial": "trial_in_file"}).assign(trial=labels(order))
-        session = table[SESSION]
-        table = table.drop(columns=list(WORKING), errors="ignore")
+        left = settings.model_copy(update={"rows": [c for c in settings.rows if c not in early]})
+        left = self.remaining(left)
+        table, personal = self._without_personal(table, left)
+        table = _in_order(table, settings, tally)
+        for condition in early:
+            other = table[UNMET] == condition
+            table = tally.drop(table, other, f"rows that do not meet {condition}")
+        table = table.drop(columns=list(_WORKING), errors="ignore")
+        return Rows([replace(cells, table=table)], names, left, personal)
+
+    def remaining(self, settings: ReadingsSettings) -> ReadingsSettings:
+        """The settings without any that `words` has applied."""
+        return settings
+
+    def _without_personal(
+        self, table: pd.DataFrame, settings: ReadingsSettings
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """The table without what may describe the reader, and such columns as must stay for now."""
         texts = [*settings.rows, *(t for theirs in settings.columns.values() for t in theirs or [])]
         used = [name for name in table.columns if privacy.is_mentioned(name, texts)]
         wanted = [name for name in table.columns if privacy.is_mentioned(name, settings.keep)]
-        table = table.loc[:, table.notna().any() | table.columns.isin(["rt", *used, *wanted])]
-        personal = privacy.personal_columns(table, session, self.own, settings)
+        needed = table.columns.isin(["rt", *_WORKING, *used, *wanted])
+        useful = table.notna().any() & ~table.columns.str.fullmatch(self.machinery)
+        table = table.loc[:, useful | needed]
+        table = table.assign(**{_PRACTICE_TRIAL: _is_practice(table)})
+        own = [*self.own, *_WORKING]
+        personal = privacy.personal_columns(table, table[SESSION], own, settings)
         if personal:
             log.info(
                 "These columns may describe the reader, and were left out: %s. List any that you "
@@ -98,7 +124,7 @@ class Platform(Format):
                 personal[0],
             )
         table = table.drop(columns=[name for name in personal if name not in used])
-        return Rows([replace(cells, table=table)], names, [n for n in personal if n in used])
+        return table, [name for name in personal if name in used]
 
     def readings(
         self, table: pd.DataFrame, settings: ReadingsSettings, tally: Tally
@@ -147,6 +173,52 @@ def without_times(times: pd.Series, bad: pd.Series, step: str, tally: Tally) -> 
     return times.mask(bad)
 
 
+def evaluated(table: pd.DataFrame, expression: str, settings: ReadingsSettings) -> pd.Series:
+    """An expression's values on a log's rows, which still include the answers to its forms."""
+    from readlab.corpus.conditions import derive
+
+    names = [name for name in table.columns if privacy.is_mentioned(name, [expression])]
+    hidden = [table[name] for name in names if name not in ("label", *settings.keep)]
+    with privacy.hiding(hidden):
+        typed = {name: sources.retyped(table[name], settings.decimal) for name in names}
+        return derive(table.assign(**typed), expression)
+
+
+def _is_early(condition: str, table: pd.DataFrame) -> bool:
+    """Whether a condition reads only the log's own columns, and so can be tried on all its rows.
+
+    It may then name a value that no reading has, as `task != question` does.
+    """
+    from readlab.corpus.conditions import condition_columns
+
+    own = set(map(plain, table.columns)) - set(map(plain, [*ReadingsSettings.NAMES, "answer_time"]))
+    return set(map(plain, condition_columns([condition], table.columns))) <= own
+
+
+def _with_unmet(table: pd.DataFrame, early: list[str], settings: ReadingsSettings) -> pd.DataFrame:
+    unmet = pd.Series(np.nan, table.index, dtype="str")
+    for condition in reversed(early):
+        met = evaluated(table, condition, settings)
+        if not is_bool_dtype(met):
+            raise ReadlabError(f"{condition!r} is not a condition, such as 'label == filler'.")
+        unmet = unmet.where(met.to_numpy(bool, na_value=False), condition)
+    return table.assign(**{UNMET: unmet})
+
+
+def _is_practice(table: pd.DataFrame) -> pd.Series:
+    kinds = table[[name for name in table.columns if plain(name) in _KINDS]].astype("str")
+    return kinds.apply(lambda kind: kind.str.fullmatch(_PRACTICE)).any(axis="columns")
+
+
+def _in_order(table: pd.DataFrame, settings: ReadingsSettings, tally: Tally) -> pd.DataFrame:
+    """The rows after practice, with each reader's trials counted from 1 as they were shown."""
+    table = tally.drop(table, table[_PRACTICE_TRIAL], "practice trials")
+    if settings.columns.get("trial"):
+        return table
+    order = table[TRIAL].groupby(table["reader"].to_numpy(), dropna=False).rank("dense")
+    return table.rename(columns={"trial": "trial_in_file"}).assign(trial=labels(order.astype(int)))
+
+
 def _with_readers(table: pd.DataFrame, is_named: bool, tally: Tally) -> pd.DataFrame:
     """The rows with a `reader`, and without sessions that a later or longer copy repeats.
 
@@ -163,6 +235,7 @@ def _with_readers(table: pd.DataFrame, is_named: bool, tally: Tally) -> pd.DataF
     kept = size.groupby(original).idxmax()
     table = tally.drop(table, ~table[SESSION].isin(kept), "results that were saved twice")
     if is_named:
+        sources.require(table, "reader", "the readers' names or numbers")
         return table
     codes = first["reader"].astype("str").str.strip()
     ids = pd.Series(map(privacy.neutral_id, zip(first[SENT], times, strict=True)), first.index)
