@@ -56,6 +56,6 @@ def hiding(columns: list[pd.Series]) -> Iterator[None]:
             if any(re.search(rf"(?<!\w){value}(?!\w)", str(error)) for value in values):
                 raise ReadlabError(
                     f"a condition or an expression does not fit the values of {column.name}. They "
-                    f"may be personal, so they are shown only with `keep: {column.name}`."
+                    "may be personal, so they are shown only with `keep: YOUR_COLUMN`."
                 ) from None
         raise

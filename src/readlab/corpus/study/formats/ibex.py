@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.settings import ReadingsSettings
+from readlab.corpus.study import sources
 from readlab.corpus.study.formats import ibex_file
 from readlab.corpus.study.formats.ibex_file import (
     CONTROLLER,
@@ -34,7 +35,9 @@ from readlab.io.labels import labels
 from readlab.io.places import refuse_rows
 from readlab.io.tables.cells import Cells
 
-_WORKING = [SUBMISSION, CONTROLLER, ELEMENT, GROUP, KIND, NAME, PARAMETER, VALUE, RIGHT]
+# The place in the script tells trials apart, even if the user makes it the item.
+_PLACE = "<place>"
+_WORKING = [_PLACE, SUBMISSION, CONTROLLER, ELEMENT, GROUP, KIND, NAME, PARAMETER, VALUE, RIGHT]
 # With these elements of PCIbex a reader chooses among answers. What is typed is never kept.
 _CHOICES = ("Key", "Selector", "Scale")
 _NO_VALUE = ["NULL", "undefined"]
@@ -53,9 +56,8 @@ class Ibex(Platform):
 
     def read(self, path: Path, settings: ReadingsSettings) -> Cells:
         table = ibex_file.read_results(path, settings.encoding)
-        if "rt" not in table:
-            table = table.assign(rt=np.nan)
-        absent = [name for name in _WORKING if name not in table]
+        table = table.assign(**{_PLACE: table["script_position"]})
+        absent = [name for name in [*_WORKING, "rt"] if name not in table]
         return Cells(table.assign(**dict.fromkeys(absent, "")), ",")
 
     def words(
@@ -65,6 +67,7 @@ class Ibex(Platform):
         settings: ReadingsSettings,
         tally: Tally,
     ) -> pd.DataFrame:
+        sources.require(table, "rt", "the reading times")
         is_word = table["rt"].notna() & table[PARAMETER].str.fullmatch(r"\d{1,6}")
         if not is_word.any():
             raise ReadlabError(
@@ -92,7 +95,7 @@ def _trials(table: pd.DataFrame, is_word: pd.Series) -> np.ndarray:
     starts = table[PARAMETER].eq("_Trial_") & table[VALUE].eq("Start")
     starts |= table[KIND].isna() & number.diff().lt(0)
     again = element.lt(0) | (element.eq(0) & starts)
-    return (changes(table, [SESSION, "script_position"]) | again.to_numpy()).cumsum()
+    return (changes(table, [SESSION, _PLACE]) | again.to_numpy()).cumsum()
 
 
 def _with_answers(table: pd.DataFrame, is_word: pd.Series) -> pd.DataFrame:
@@ -105,7 +108,7 @@ def _with_answers(table: pd.DataFrame, is_word: pd.Series) -> pd.DataFrame:
         if right.notna().any() and "accuracy" not in table:
             added["accuracy"] = labels(right.groupby(TRIAL).mean())
         last = questions.groupby(TRIAL).last()
-        added |= {"answer": last[VALUE], "answer_time": last["answer_time"]}
+        added |= {"answer": last[VALUE], **last.filter(["answer_time"]).to_dict("series")}
     chosen = table[KIND].isin(_CHOICES) & trial.isin(trial[is_word]) & table[VALUE].ne("NA")
     for name, rows in table[chosen].set_index(TRIAL).groupby(NAME):
         taken = plain(name) in map(plain, [*table.columns, *added, *ReadingsSettings.NAMES])
@@ -153,10 +156,10 @@ def _with_design(table: pd.DataFrame, settings: ReadingsSettings) -> pd.DataFram
         if name not in settings.columns and values is not None and values.notna().any():
             given = table[name].mask(table[name].isin(_NO_VALUE)) if name in table else values
             table = table.assign(**{name: given.fillna(values)})
-    if "item" in table and "script_position" in table:
+    if "item" in table:
         # Fillers are in no group, and their places in the script may equal the groups' numbers.
         item = table["item"].mask(table["item"].isin(_NO_VALUE))
-        place = table["script_position"]
+        place = table[_PLACE]
         words = table["word"].groupby([place.to_numpy(), table["word_index"].to_numpy()])
         is_one_sentence = ~place.isin(place[words.transform("nunique") > 1])
         table = table.assign(item=item.fillna(("n" + place).where(is_one_sentence)))

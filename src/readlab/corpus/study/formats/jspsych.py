@@ -56,7 +56,7 @@ class JsPsych(ScreenLog):
         self, table: pd.DataFrame, settings: ReadingsSettings
     ) -> dict[str, tuple[str, ...]]:
         names = super().usual_names(table, settings)
-        if "correct" in table and is_score(table["correct"]):
+        if "accuracy" not in settings.columns and "correct" in table and is_score(table["correct"]):
             return names | {"accuracy": ("accuracy", "correct")}
         return names
 
@@ -64,11 +64,11 @@ class JsPsych(ScreenLog):
         self, table: pd.DataFrame, settings: ReadingsSettings, tally: Tally
     ) -> pd.DataFrame:
         """Most plugins for reading save a sentence's times as a list in one row."""
-        cells = table.reindex(columns=["rt", _RECORDS]).fillna("").astype("str")
+        cells = table.reindex(columns=["rt", _RECORDS]).astype("str").fillna("")
         has_lists = cells["rt"].str.match(r"\[.*,") | cells[_RECORDS].str.contains('"segment"')
         if not has_lists.any():
             return super().from_rows(table, settings, tally)
-        table = whole_sentences(table, has_lists.to_numpy(), settings, tally)
+        table = whole_sentences(table, has_lists.to_numpy(), tally)
         trials = [
             _timed_words(row, place(table, number))
             for number, row in enumerate(

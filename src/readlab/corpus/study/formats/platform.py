@@ -54,9 +54,8 @@ class Platform(Format):
         if len(items) > 1:
             log.warning(
                 "The item may be %s. Say which is the same in all conditions of an item, as in "
-                "`columns: {item: %s}`.",
+                "`columns: {item: YOUR_COLUMN}`.",
                 " or ".join(items),
-                items[0],
             )
             return self.names
         return self.names | {"item": (items[0],)}
@@ -96,7 +95,8 @@ class Platform(Format):
         for condition in early:
             other = table[UNMET] == condition
             table = tally.drop(table, other, f"rows that do not meet {condition}")
-        table = table.drop(columns=list(_WORKING), errors="ignore")
+        ignored = [name for name, theirs in settings.columns.items() if theirs is None]
+        table = table.drop(columns=[*_WORKING, *ignored], errors="ignore")
         return Rows([replace(cells, table=table)], names, left, personal)
 
     def remaining(self, settings: ReadingsSettings) -> ReadingsSettings:
@@ -119,9 +119,8 @@ class Platform(Format):
         if personal:
             log.info(
                 "These columns may describe the reader, and were left out: %s. List any that you "
-                "need, as in `keep: %s`.",
+                "need, as in `keep: YOUR_COLUMN`.",
                 ", ".join(personal),
-                personal[0],
             )
         table = table.drop(columns=[name for name in personal if name not in used])
         return table, [name for name in personal if name in used]
@@ -225,11 +224,12 @@ def _with_readers(table: pd.DataFrame, is_named: bool, tally: Tally) -> pd.DataF
     Unless the user named the readers' column, an id is a digest of the reader's first times.
     """
     sessions = table.groupby(SESSION, sort=False)
-    first = sessions.head(1).set_index(SESSION).reindex(columns=[SENDER, SENT, "reader"]).fillna("")
-    start = sessions.head(_TELLING).set_index(SESSION).reindex(columns=["rt"])["rt"].fillna("")
+    first = sessions.head(1).set_index(SESSION).reindex(columns=[SENDER, SENT, "reader"])
+    first = first.astype("str").fillna("")
+    start = sessions.head(_TELLING).set_index(SESSION)["rt"].fillna("")
     size, times = sessions.size(), start.astype("str").groupby(SESSION, sort=False).agg(" ".join)
     # A few times may agree by chance, so a short session is a copy only if it came with its twin.
-    sent = first[SENT].astype("str").where(first[SENT] != "", first.index.astype("str"))
+    sent = first[SENT].where(first[SENT] != "", first.index.astype("str"))
     facts = first.assign(times=times, **{SENT: sent.where(size < _TELLING, "")})
     original = pd.Series(groups(facts, list(facts.columns)), first.index)
     kept = size.groupby(original).idxmax()
@@ -237,7 +237,7 @@ def _with_readers(table: pd.DataFrame, is_named: bool, tally: Tally) -> pd.DataF
     if is_named:
         sources.require(table, "reader", "the readers' names or numbers")
         return table
-    codes = first["reader"].astype("str").str.strip()
+    codes = first["reader"].str.strip()
     ids = pd.Series(map(privacy.neutral_id, zip(first[SENT], times, strict=True)), first.index)
     ids = ids.groupby(original).transform("first")[kept.to_numpy()]
     twin = ids.groupby(ids).cumcount()

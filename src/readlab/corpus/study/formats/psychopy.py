@@ -7,7 +7,7 @@ import pandas as pd
 from readlab.corpus.settings import EYE_TIMES, MILLISECONDS, ReadingsSettings
 from readlab.corpus.study import sources
 from readlab.corpus.study.formats import region_columns
-from readlab.corpus.study.formats.screens import ScreenLog, is_score
+from readlab.corpus.study.formats.screens import ScreenLog, is_mapped, is_score
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
 from readlab.io.columns import with_numbers
@@ -67,7 +67,9 @@ class PsychoPy(ScreenLog):
         refuse_rows(table, "readings", times.str.match(r"\[.*,"), fault)
         times = sources.retyped(times.str.strip("[]").replace("None", ""), settings.decimal)
         times = with_numbers(times.to_frame(), ["rt"])["rt"]
-        is_keyboard = region_columns.FROM_COLUMNS in table or names["rt"][0].endswith(".rt")
+        is_keyboard = region_columns.FROM_COLUMNS in table or (
+            is_mapped("rt", names, settings) and names["rt"][0].endswith(".rt")
+        )
         if is_keyboard and settings.unit == "ms" and times.median() < _MOST_SECONDS:
             times = (times * MILLISECONDS["s"]).round(4)
         return table.assign(rt=labels(times).str.replace(".", settings.decimal or "."))

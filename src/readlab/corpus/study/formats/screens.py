@@ -11,14 +11,13 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from readlab.corpus.settings import DESIGN, ReadingsSettings, could_be_expression
+from readlab.corpus.settings import DESIGN, ReadingsSettings
 from readlab.corpus.study.formats import region_columns
 from readlab.corpus.study.formats.platform import (
     SESSION,
     TRIAL,
     UNMET,
     Platform,
-    as_text,
     changes,
     evaluated,
 )
@@ -31,6 +30,8 @@ from readlab.io.places import refuse_rows
 OTHER_SCREENS = "instructions, questions and other screens"
 _SCORES = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
 _OF_SENTENCE = [SESSION, "sentence_id", *DESIGN, "text"]
+# These are derived while the questions' rows are still there.
+_EARLY = ("rt", "accuracy")
 _TAG = re.compile(r"</?([a-zA-Z]\w*)(\s[^<>]*)?/?>")
 _MASKS = "_-#"
 # A question may come after a pause and a prompt, even where most sentences have none.
@@ -49,7 +50,7 @@ class ScreenLog(Platform):
     own = (region_columns.FROM_COLUMNS,)
 
     def remaining(self, settings: ReadingsSettings) -> ReadingsSettings:
-        columns = {name: theirs for name, theirs in settings.columns.items() if name != "accuracy"}
+        columns = {name: theirs for name, theirs in settings.columns.items() if name not in _EARLY}
         return settings.model_copy(update={"columns": columns})
 
     def words(
@@ -59,6 +60,10 @@ class ScreenLog(Platform):
         settings: ReadingsSettings,
         tally: Tally,
     ) -> pd.DataFrame:
+        for name in _EARLY:
+            if (given := settings.columns.get(name)) and not is_mapped(name, names, settings):
+                values = evaluated(table.replace("null", np.nan), given[0], settings)
+                table = table.assign(**{name: labels(values.astype(float))})
         table = self._in_sessions(table)
         is_long = settings.columns.get("rt") or {"word", "word_index"} & set(names)
         columns = {}
@@ -66,7 +71,7 @@ class ScreenLog(Platform):
             columns = region_columns.region_columns(table, settings)
         if not columns:
             return self.from_rows(table, settings, tally)
-        table = whole_sentences(table, region_columns.is_timed(table, columns), settings, tally)
+        table = whole_sentences(table, region_columns.is_timed(table, columns), tally)
         long = region_columns.lengthened(table.drop(columns="rt", errors="ignore"), columns)
         tally.count("a reading for each region", "readings", 0, len(long))
         return long
@@ -88,7 +93,7 @@ class ScreenLog(Platform):
         self, table: pd.DataFrame, settings: ReadingsSettings, tally: Tally
     ) -> pd.DataFrame:
         """The readings of a log in which each word has a row."""
-        if "rt" not in table and not settings.columns.get("rt"):
+        if "rt" not in table:
             raise ReadlabError("say which column has the times: `columns: {rt: YOUR_COLUMN}`.")
         shown = table.get("word", table.get(self.screen))
         texts = None if shown is None else labels(shown, _without_markup).fillna("")
@@ -99,14 +104,18 @@ class ScreenLog(Platform):
         else:
             table = table.assign(word=texts) if "word" in table else table
             trial = _trials(table, settings)
-        if "rt" in table:
-            # Practice often has a keyboard of its own, and so no times in this column.
-            timed = table["rt"].notna() & ~table["rt"].isin(["null", "None"])
-            trial = trial.where(trial.isin(trial[timed]))
-        table = _readings_alone(table, trial, settings, tally)
+        # Practice often has a keyboard of its own, and so no times in this column.
+        timed = table["rt"].notna() & ~table["rt"].isin(["null", "None"])
+        table = _readings_alone(table, trial.where(trial.isin(trial[timed])), tally)
         if "word_index" in table or not table[TRIAL].duplicated().any():
             return table
         return table.assign(word_index=labels(table.groupby(TRIAL).cumcount() + 1))
+
+
+def is_mapped(name: str, names: dict[str, list[str]], settings: ReadingsSettings) -> bool:
+    """Whether a standard column is one of the file's, and not derived by an expression."""
+    given = settings.columns.get(name)
+    return name in names and (not given or plain(given[0]) == plain(names[name][0]))
 
 
 def is_score(column: pd.Series) -> bool:
@@ -115,40 +124,32 @@ def is_score(column: pd.Series) -> bool:
     return bool(values.isin([*_SCORES, "null", "none"]).all() and values.isin(_SCORES).any())
 
 
-def whole_sentences(
-    table: pd.DataFrame, is_reading: np.ndarray, settings: ReadingsSettings, tally: Tally
-) -> pd.DataFrame:
+def whole_sentences(table: pd.DataFrame, is_reading: np.ndarray, tally: Tally) -> pd.DataFrame:
     """The rows that are readings, where each is a whole trial."""
     trial = pd.Series(np.arange(len(table)), table.index).where(is_reading)
-    return _readings_alone(table, trial, settings, tally)
+    return _readings_alone(table, trial, tally)
 
 
-def _readings_alone(
-    table: pd.DataFrame, trial: pd.Series, settings: ReadingsSettings, tally: Tally
-) -> pd.DataFrame:
+def _readings_alone(table: pd.DataFrame, trial: pd.Series, tally: Tally) -> pd.DataFrame:
     """The rows that have a `trial`, with the accuracy of the answers that follow them."""
     if trial.isna().all():
         raise ReadlabError(
             "nothing shows which of its rows are readings. Name the columns of the words and their "
             "times, as in `columns: {word: YOUR_COLUMN, rt: YOUR_COLUMN}`."
         )
-    if (scores := _scores(table, settings)) is not None:
-        table = table.assign(accuracy=labels(trial.map(_accuracy(table, scores, trial))))
+    if "accuracy" in table:
+        table = table.assign(accuracy=labels(trial.map(_accuracy(table, _scores(table), trial))))
     table = tally.drop(table.assign(**{TRIAL: trial}), trial.isna(), OTHER_SCREENS)
     empty = table.drop(columns="word", errors="ignore").select_dtypes("str")
     return table.assign(**{str(name): cells.mask(cells == "null") for name, cells in empty.items()})
 
 
-def _scores(table: pd.DataFrame, settings: ReadingsSettings) -> pd.Series | None:
-    if "accuracy" in table:
-        text = table["accuracy"].str.lower().replace(["null", "none"], np.nan)
-        scores = text.map(_SCORES).fillna(pd.to_numeric(text, errors="coerce"))
-        fault = "has an accuracy that is neither a number, nor true or false"
-        refuse_rows(table, "readings", text.notna() & scores.isna(), fault)
-        return scores
-    if (given := settings.columns.get("accuracy")) and could_be_expression(given):
-        return evaluated(as_text(table).replace("null", np.nan), given[0], settings).astype(float)
-    return None
+def _scores(table: pd.DataFrame) -> pd.Series:
+    text = table["accuracy"].str.lower().replace(["null", "none"], np.nan)
+    scores = text.map(_SCORES).fillna(pd.to_numeric(text, errors="coerce"))
+    fault = "has an accuracy that is neither a number, nor true or false"
+    refuse_rows(table, "readings", text.notna() & scores.isna(), fault)
+    return scores
 
 
 def _accuracy(table: pd.DataFrame, scores: pd.Series, trial: pd.Series) -> pd.Series:
@@ -218,6 +219,9 @@ def _trials(table: pd.DataFrame, settings: ReadingsSettings) -> pd.Series:
         is_word &= table[UNMET].isna().to_numpy()
         if "word" in table:
             is_word &= table["word"].ne("+").to_numpy()
+            # A blank display is saved as null, which is a word only within a sentence.
+            is_first = changes(table, of_sentence) | ~np.roll(is_word, 1)
+            is_word &= ~(is_first & table["word"].isin(["null", "undefined"]).to_numpy())
         # Some scripts put a blank screen between words, and most only between sentences.
         starts = np.diff(np.flatnonzero(is_word), prepend=0) > 1
         is_named = len(table.columns.intersection(of_sentence)) > 1
