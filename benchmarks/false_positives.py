@@ -34,7 +34,7 @@ ALPHA = 0.05
 SENTENCES = {"ZuCo": 40, "Hindi": 15}  # Drawn anew for each run: about 4,000 readings.
 CONTROLS = ["word_length", "word_frequency"]
 IDS = {"reader", "sentence_id", "word_index", "word", "text_id"}
-# GPT-2's surprisal on ZuCo correlates about this much with a word's length and frequency.
+# In the UCL corpus, GPT-2's surprisal correlates .59 with length and -.68 with log frequency.
 LIKE_SURPRISAL = np.array([0.5, -0.7])
 WORDS = "(1 | reader) + (1 | sentence_id)"
 SPILLOVER = f"word_length + word_frequency + null1 + null1_prev1 + {WORDS}"

@@ -68,7 +68,8 @@ def test_levels_are_found_under_other_names_and_restarting_numbers():
 
 
 def test_an_item_for_each_word_does_not_hide_the_sentences():
-    table = TABLE.assign(item_id=TABLE.length.rank())
+    # As in UCL, an item is a sentence's beginning, which several sentences can share.
+    table = TABLE.assign(item=TABLE.length.rank().mask(TABLE.word_index == 1, 0))
     assert [level_of(table, name) for name in ("of_sentence", "of_word")] == ["sentence", "word"]
 
 
@@ -130,6 +131,7 @@ def test_an_experiments_columns_may_have_their_usual_names():
     assert terms_lacking(table, "rt ~ plausibility + (1 | subj)") == ["(1 | Item)"]
     assert terms_lacking(table, "rt ~ group + (1 | item)") == ["(1 | Subj)"]
     assert terms_lacking(table, "rt ~ surprisal + (1 | item)") == ["(1 | Item:cond)"]
+    assert terms_lacking(table, "rt ~ cond + (1 | subj)") == ["(1 | Item)", "(1 | Item:cond)"]
 
 
 def test_an_answer_repeated_on_every_word_is_faulted():

@@ -111,7 +111,8 @@ def units_of(table: pd.DataFrame) -> list[Unit]:
     item = _within("item", own.get("item"), own.get("experiment"))
     if "sentence" in own:
         # Some corpora call each word an item. An item here is one or more whole sentences.
-        if item and item.count > own["sentence"].count and item.lies_in(own["sentence"]):
+        is_word = item and "position" in own and item.lies_in(own["position"])
+        if item and is_word and item.count > own["sentence"].count:
             item = None
         sentence = _within("sentence", own["sentence"], text or item)
     else:

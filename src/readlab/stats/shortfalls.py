@@ -106,13 +106,23 @@ def ungrouped(design: Design, terms: list[Term]) -> list[Shortfall]:
     found = []
     for unit, names in affected.items():
         rows = "readers of a word" if unit.level == "word" else f"rows of one {unit.level}"
-        missing = f"(1 | {group_name(unit)})"
+        missing = [f"(1 | {group_name(each)})" for each in [*_ungrouped_items(design, unit), unit]]
         message = (
             f"All {rows} share {_listed(names)}, and nothing groups by {unit.level}, so the p "
-            f"values are too small. Add {missing}."
+            f"values are too small. Add {' + '.join(missing)}."
         )
-        found.append(Shortfall((missing,), tuple(names), message))
+        found.append(Shortfall(tuple(missing), tuple(names), message))
     return found
+
+
+def _ungrouped_items(design: Design, unit: Unit) -> list[Unit]:
+    """The items, if `unit` is their versions and they have no random effect either."""
+    return [
+        item
+        for item in design.units
+        if (item.level, unit.level) == ("item", "sentence") and item.count < unit.count
+        if not any(item.shares(term.factor.codes) for term in design.predictors.random)
+    ]
 
 
 def _is_allowed_for(design: Design, term: Term, values: np.ndarray, unit: Unit) -> bool:
