@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 from scipy import integrate, stats
 from scipy.special import expit
+from statsmodels.stats.multitest import multipletests
 
 import readlab
 from readlab.errors import ReadlabError
@@ -148,3 +149,10 @@ def test_corrections_equal_rs_p_adjust():
     assert adjust_p(p, "fdr") == approx([0.04, np.nan, 0.16 / 3, 0.16 / 3, 0.5], nan_ok=True)
     with pytest.raises(ReadlabError, match="between 0 and 1"):
         adjust_p([2.0])
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("holm", "holm"), ("fdr", "fdr_bh")])
+def test_corrections_are_those_of_statsmodels(ours, theirs):
+    p = np.random.default_rng(0).beta(0.3, 2, 40).round(2)
+    assert readlab.adjust_p(p, ours) == approx(multipletests(p, method=theirs)[1])
+    assert np.isnan(readlab.adjust_p([np.nan], ours)).all()
