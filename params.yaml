@@ -255,7 +255,7 @@ analysis:
         - word_length
         kind: paired_correlations
 jobs:
-  conf: sha256-e95aaf8d80f2
+  conf: sha256-91c9ad2dfc55
   settings:
     parser:
       paper:

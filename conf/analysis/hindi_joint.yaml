@@ -43,6 +43,13 @@ joint:
         + saliency_mbert + lm_surprisal_mbert
         + (syll_len + surprisal_incremental + retrieval_incremental + integration_paper
         + storage_paper + saliency_mbert + lm_surprisal_mbert || reader)
-        + (1 | sentence_id) + (1 | sentence_id:word_index)
+        + (1 | sentence_id) + (1 | sentence_id:word_index) + (1 | word)
       report: [surprisal_incremental, retrieval_incremental, integration_paper, storage_paper,
         saliency_mbert, lm_surprisal_mbert]
+
+    # The two parts of the generative parser's surprisal, given the log of frequency too.
+    generative:
+      kind: regression
+      <<: *rows
+      controls: [word_complex, word_freq, word_bifreq, syll_len, word_position, word_frequency]
+      predictors: [syntactic_surprisal_generative, lexical_surprisal_generative]

@@ -38,4 +38,5 @@ joint:
         + lm_surprisal_gpt2 + saliency_bert + surprisal_incremental + retrieval_incremental
         + (word_length + lm_surprisal_gpt2 + saliency_bert + surprisal_incremental
         + retrieval_incremental || reader) + (1 | sentence_id) + (1 | sentence_id:word_index)
+        + (1 | word)
       report: [lm_surprisal_gpt2, saliency_bert, surprisal_incremental, retrieval_incremental]

@@ -75,8 +75,11 @@ def _needs(
     data: list[Path] = []
     for node in ast.walk(tree):
         imports += _imported(node, package, roots)
-        if isinstance(node, ast.Constant) and (named := beside.get(str(node.value).split("/")[0])):
-            data += filter(Path.is_file, [named, *named.rglob("[!.]*")])
+        if isinstance(node, ast.Constant):
+            # A path may start beside the module, or at the top of a project.
+            first = str(node.value).removeprefix(f"{path.parent.name}/").split("/")[0]
+            if named := beside.get(first):
+                data += filter(Path.is_file, [named, *named.rglob("[!.]*")])
     return imports, [each for each in data if each.suffix != ".pyc"]
 
 

@@ -20,6 +20,10 @@ from helpers import pattern
 def add(words):
     return words.assign(count=words.word.str.count(pattern()))
 """
+HELPERS = """\
+def pattern():
+    return "[" + open("src/letters.txt").read() + "]"
+"""
 TIMES = "results/joint/all/small/tables/times.csv"
 
 
@@ -38,9 +42,11 @@ def finished(tmp_path_factory, warm):
     folder = small_study(tmp_path_factory.mktemp("own") / "study")
     (folder / "src").mkdir()
     (folder / "src/letters.py").write_text(LETTERS)
-    (folder / "src/helpers.py").write_text("def pattern():\n    return '[aeiou]'\n")
+    (folder / "src/helpers.py").write_text(HELPERS)
     (folder / "src/other.py").write_text("def add(words, n=1):\n    return words.assign(x=n)\n")
-    (folder / "src/private_notes.py").write_text("")
+    (folder / "src/scratch.py").write_text("")
+    (folder / "src/readers.ipynb").write_text("{}")
+    (folder / "src/letters.txt").write_text("aeiou")
     own = {"mine": {"_target_": "letters.add"}, "unused": {"_target_": "other.add"}}
     analysis = {"joint": {"small": {"times": regression("count_mine")}}}
     edit(folder, lambda settings: settings.update(predictor=own, analysis=analysis))
@@ -66,8 +72,8 @@ def test_a_run_depends_only_on_what_it_uses_and_carries_only_that_code(study):
     client = client_of(study)
     joint = runs_by_name(client)["joint"]
     shipped = {each.path for each in client.list_artifacts(joint.info.run_id, "recipe/src")}
-    assert {"recipe/src/letters.py", "recipe/src/helpers.py"} <= shipped
-    assert "recipe/src/private_notes.py" not in shipped
+    needed = ("letters.py", "helpers.py", "letters.txt", "other.py")
+    assert shipped == {f"recipe/src/{name}" for name in needed}
     edit(study, lambda settings: settings["predictor"]["unused"].update(n=2))
     (study / "data/notes.txt").write_text("Nothing reads this.")
     run(study, "readlab", "run")

@@ -22,8 +22,8 @@ def check_training_settings(jobs: dict[str, Any], beam: dict[str, Any]) -> None:
         features = str(jobs["settings"]["parser"][name]["features"])
         if Path(features).suffix:
             require_inside(Path(features), CONF / "features")
-        for path in feature_files(features):
-            require_inside(path, CONF / "features")
+        for file in feature_files(features):
+            require_inside(file, CONF / "features")
         load_feature_set(features)
 
 

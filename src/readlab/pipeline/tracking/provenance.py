@@ -59,10 +59,10 @@ def recipe() -> list[Path]:
     blocks += [
         a for group in params["analysis"].values() for c in group.values() for a in c.values()
     ]
-    # A study may keep scripts in src/ that no run needs, and those stay at home.
+    # src/ may also hold scripts and notebooks that no run needs, and those must not be shared.
     for target in own_targets(blocks):
-        imported = source_files(split_target(target)[0], code_roots(target)).values()
-        own += [path for path in own_files() if path.suffix != ".py" or path.absolute() in imported]
+        needed = source_files(split_target(target)[0], code_roots(target)).values()
+        own += [path for path in own_files() if any(map(path.samefile, needed))]
     return [PARAMS, Path("dvc.yaml"), Path("data.dvc"), *sorted({*filter(Path.is_file, own)})]
 
 
