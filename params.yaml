@@ -255,7 +255,7 @@ analysis:
         - word_length
         kind: paired_correlations
 jobs:
-  conf: sha256-91c9ad2dfc55
+  conf: sha256-55257d09a445
   settings:
     parser:
       paper:

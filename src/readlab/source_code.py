@@ -13,9 +13,14 @@ _PLUMBING = {"readlab.errors", "readlab.settings", "readlab.pipeline.project"}
 
 
 def code_digest(module: str, roots: Iterable[Path] | None = None) -> str:
-    """SHA-256 over the names and contents of `source_files`."""
+    """The `files_digest` of a module's `source_files`."""
+    return files_digest(source_files(module, roots))
+
+
+def files_digest(files: dict[str, Path]) -> str:
+    """SHA-256 over the files' names and contents, whichever line ends they have."""
     digest = hashlib.sha256()
-    for name, path in source_files(module, roots).items():
+    for name, path in sorted(files.items()):
         digest.update(b"\0".join([name.encode(), path.read_bytes().replace(b"\r\n", b"\n"), b""]))
     return digest.hexdigest()
 

@@ -1,12 +1,12 @@
 """`jobs` in params.yaml: what the stages of dvc.yaml loop over, worked out from the rest."""
 
-import hashlib
 from typing import Any
 
 from readlab.own_code import TARGET, is_built_in
 from readlab.pipeline import project
 from readlab.pipeline.config.groups import GROUPS, Params, mapping
 from readlab.pipeline.project import ALL, CHECKED, CONF, DATA, JOINT
+from readlab.source_code import files_digest
 
 
 def plan_jobs(params: Params) -> Params:
@@ -32,10 +32,8 @@ def plan_jobs(params: Params) -> Params:
 
 def conf_digest() -> str:
     """Tells whether conf/ has been edited since params.yaml was composed from it."""
-    digest = hashlib.sha256()
-    for path in sorted(CONF.rglob("[!.]*.y*ml"), key=lambda path: path.parts):
-        digest.update(path.as_posix().encode() + path.read_bytes().replace(b"\r\n", b"\n"))
-    return f"sha256-{digest.hexdigest()[:12]}"
+    files = {path.as_posix(): path for path in CONF.rglob("[!.]*.y*ml")}
+    return f"sha256-{files_digest(files)[:12]}"
 
 
 def own_targets(blocks: Any) -> list[str]:

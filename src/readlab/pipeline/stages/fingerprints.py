@@ -1,13 +1,12 @@
 """What each stage and job would run, as short texts on which dvc.yaml lets them depend."""
 
-import hashlib
 from importlib.metadata import version
 from typing import Any
 
 from readlab.own_code import TARGET, code_roots, is_built_in, own_files, split_target
 from readlab.pipeline.config.jobs import own_targets
 from readlab.pipeline.config.revisions import pinned_revision
-from readlab.source_code import LIBRARY, code_digest
+from readlab.source_code import LIBRARY, code_digest, files_digest, source_files
 
 STAGES = (
     *("prepare", "check", "withhold", "train", "evaluate", "pin", "predict"),
@@ -38,12 +37,8 @@ def own_code_version(target: str) -> str:
 
     The code may find a data file by a name that it computes, so all those among it count.
     """
-    roots = code_roots(target)
-    digest = hashlib.sha256(code_digest(split_target(target)[0], roots).encode())
-    for path in own_files():
-        if path.suffix != ".py":
-            digest.update(path.as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()
+    data = {path.as_posix(): path for path in own_files() if path.suffix != ".py"}
+    return files_digest(source_files(split_target(target)[0], code_roots(target)) | data)
 
 
 def _digest(target: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
-from zlib import crc32
 
 import numba
 import numpy as np
@@ -12,12 +11,14 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 from readlab.errors import ReadlabError
+from readlab.source_code import files_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_SOURCES = crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
+# Compiled code calls nothing outside this folder, so an edit elsewhere need not compile it again.
+_SOURCES = files_digest({file.name: file for file in Path(__file__).parent.glob("*.py")})[:8]
 _CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
@@ -37,7 +38,7 @@ class _QuickCache(FunctionCache):
 def entry(function: Function) -> Function:
     """Compile a function that Python calls. It frees other threads, and is cached on disk."""
     # numba's cache misses changes to callees in other files, so its name covers them all.
-    function.__qualname__ += f"_{_SOURCES:08x}"
+    function.__qualname__ += f"_{_SOURCES}"
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     compiled._cache = _QuickCache(function)
     return compiled
