@@ -1,5 +1,8 @@
 """Ibex's and PCIbex's results. The files here imitate their layout, with invented contents."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 
@@ -94,6 +97,17 @@ def test_dashed_sentences_and_their_questions(write, with_comments):
     ]
 
 
+@pytest.mark.parametrize("quoting", [None, csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_quotation_marks_survive_a_spreadsheet(write, quoting):
+    text = submission(dashed(1, "a", 1, '"Goats" say "no way."'))
+    if quoting is not None:
+        saved = io.StringIO()
+        rows = [[*line.split(","), *[""] * 12][:12] for line in text.splitlines()]
+        csv.writer(saved, delimiter=";", quoting=quoting).writerows(rows)
+        text = saved.getvalue()
+    assert " ".join(load(write("results.csv", text))[0]["word"]) == '"Goats" say "no way."'
+
+
 def test_lines_that_are_described_as_a_cycle(write):
     lines = ["# The lines below this comment are in groups of 2."]
     layouts = [DASHED, ["Question (NULL if none)", "Answer", *QUESTION]]
@@ -159,6 +173,21 @@ def test_the_maze_has_times_only_for_correct_choices(write, in_pcibex):
     assert counts["excluded"].tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize(("start", "first_time"), [("7-start", 300), ("other", 0)])
+def test_a_key_for_each_word(write, start, first_time):
+    presses = {start: 1000, "0-Goats%2C": 1300, "1-start": 1650, "2-to-and-fro.": 2050, "go": 3000}
+    lines = comments([*PENN, "item", "Comments"]) + [
+        f"PennController,1,0,a,NULL,Key,{name},PressedKey, ,{time},7,Wait success"
+        for name, time in presses.items()
+    ]
+    table, _ = load(write("results.csv", submission(lines)))
+    assert table[["item", "word", "rt"]].fillna(0).to_numpy().tolist() == [
+        [7, "Goats,", first_time],
+        [7, "start", 350],
+        [7, "to-and-fro.", 400],
+    ]
+
+
 @pytest.fixture
 def two_readers(write):
     text = submission(penn("SecretA")) + submission(penn("SecretB", "J", 400), sent=1600000900)
@@ -199,6 +228,7 @@ def test_a_message_does_not_list_personal_values(two_readers, keys):
         (lambda text: text.replace("Hens,1", "Hens,ducks,1"), "has 22 fields, where 21"),
         (lambda text: text + f"Secret,{ADDRESS}\n", "neither a comment nor"),
         (lambda text: text + text.splitlines()[-1], "repeats the line above"),
+        (lambda text: text.replace("spr,1,Hens", "spr,x,Hens"), "whose line is missing"),
         (lambda text: text[text.index("1600000000") :], "no comments above it"),
         (lambda text: text[: text.index("# 13. code")], "no reading times"),
     ],

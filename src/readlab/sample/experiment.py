@@ -187,9 +187,9 @@ def _session(
         answer = "Yes" if right == bool(number % 2) else "No"
         time = int(random.lognormal(7.3, 0.3))
         clock += time
-        event = ("Controller-Question", "Question", f"Did you see '{asked}'?", answer, clock)
+        asking = ("Controller-Question", "Question", f"Did you see '{asked}'?", answer, clock)
         yield from _comments([*_OF_QUESTIONS, "Comments"], after)
-        yield line(*head, *event, *logged, int(right), time, "NULL")
+        yield line(*head, *asking, *logged, int(right), time, "NULL")
         yield from _comments(["Comments"], after)
         yield line(*head, "PennController", number, "_Trial_", "End", clock, *logged, "NULL")
 

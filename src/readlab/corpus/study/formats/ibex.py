@@ -11,6 +11,7 @@ from readlab.corpus.study.formats import ibex_file
 from readlab.corpus.study.formats.ibex_file import (
     CONTROLLER,
     ELEMENT,
+    EVENT_TIME,
     GROUP,
     KIND,
     NAME,
@@ -37,9 +38,22 @@ from readlab.io.tables.cells import Cells
 
 # The place in the script tells trials apart, even if the user makes it the item.
 _PLACE = "<place>"
-_WORKING = [_PLACE, SUBMISSION, CONTROLLER, ELEMENT, GROUP, KIND, NAME, PARAMETER, VALUE, RIGHT]
+_WORKING = [
+    _PLACE,
+    SUBMISSION,
+    CONTROLLER,
+    ELEMENT,
+    GROUP,
+    KIND,
+    NAME,
+    PARAMETER,
+    VALUE,
+    RIGHT,
+    EVENT_TIME,
+]
 # With these elements of PCIbex a reader chooses among answers. What is typed is never kept.
 _CHOICES = ("Key", "Selector", "Scale")
+_WORD_KEY = r"^(?:.+?-)??(?P<number>\d{1,4})-(?P<word>.*)$"
 _NO_VALUE = ["NULL", "undefined"]
 
 
@@ -69,14 +83,17 @@ class Ibex(Platform):
     ) -> pd.DataFrame:
         sources.require(table, "rt", "the reading times")
         is_word = table["rt"].notna() & table[PARAMETER].str.fullmatch(r"\d{1,6}")
+        session = changes(table, [SESSION, SUBMISSION, SENT, SENDER]).cumsum()
+        table = table.assign(**{SESSION: session})
+        table = table.assign(**{TRIAL: _trials(table, is_word)})
+        if not is_word.any():
+            table, is_word = _from_keys(table)
         if not is_word.any():
             raise ReadlabError(
                 "it has no reading times, as DashedSentence and Maze write them. In PCIbex, a "
                 "controller saves them only if the script calls .log() on it."
             )
-        session = changes(table, [SESSION, SUBMISSION, SENT, SENDER]).cumsum()
-        table = table.assign(**{SESSION: session})
-        table = _with_answers(table.assign(**{TRIAL: _trials(table, is_word)}), is_word)
+        table = _with_answers(table, is_word)
         is_question = table[RIGHT].notna()
         table = tally.drop(table, is_question, "answers to questions")
         table = tally.drop(table, ~is_word[~is_question], "forms, messages and other events")
@@ -98,6 +115,28 @@ def _trials(table: pd.DataFrame, is_word: pd.Series) -> np.ndarray:
     return (changes(table, [SESSION, _PLACE]) | again.to_numpy()).cumsum()
 
 
+def _from_keys(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    """The rows as a controller would write them, and which are words, where a script logs a key
+    for each word under a name such as 3-goats. A word is shown from one key press to the next."""
+    is_key = table[KIND].eq("Key").to_numpy()
+    keys = table[is_key].reset_index(drop=True)
+    parts = keys[NAME].astype("str").str.extract(_WORD_KEY)
+    number = pd.to_numeric(parts["number"])
+    run = (number.diff().ne(1) | changes(keys, [TRIAL])).cumsum()
+    first = number.groupby(run).transform("first")
+    is_word = first.le(1) & run.duplicated(keep=False)
+    times = pd.to_numeric(keys[EVENT_TIME], errors="coerce").groupby(keys[TRIAL]).diff()
+    # Only a key that starts the sentence shows when its first word appeared.
+    times = times.where(number.gt(first) | keys[NAME].shift().str.endswith("start"))
+    own = {"rt": labels(times), PARAMETER: labels(number - first + 1), VALUE: parts["word"]}
+    own |= dict.fromkeys((KIND, NAME), pd.Series("word", keys.index))
+    rows = np.flatnonzero(is_key)[is_word]
+    table = table.astype(dict.fromkeys(own, "str"))
+    for name, values in own.items():
+        table.iloc[rows, list(table.columns).index(name)] = values[is_word].to_numpy()
+    return table, table[KIND].eq("word")
+
+
 def _with_answers(table: pd.DataFrame, is_word: pd.Series) -> pd.DataFrame:
     """The rows with their trial's `accuracy`, its last `answer`, and a column for each choice."""
     trial = table[TRIAL]
@@ -108,8 +147,11 @@ def _with_answers(table: pd.DataFrame, is_word: pd.Series) -> pd.DataFrame:
         if right.notna().any() and "accuracy" not in table:
             added["accuracy"] = labels(right.groupby(TRIAL).mean())
         last = questions.groupby(TRIAL).last()
-        added |= {"answer": last[VALUE], **last.filter(["answer_time"]).to_dict("series")}
-    chosen = table[KIND].isin(_CHOICES) & trial.isin(trial[is_word]) & table[VALUE].ne("NA")
+        added["answer"] = last[VALUE]
+        if "answer_time" in last:
+            added["answer_time"] = last["answer_time"]
+    chosen = table[KIND].isin(_CHOICES) & trial.isin(trial[is_word])
+    chosen &= table[VALUE].notna() & table[VALUE].ne("NA")
     for name, rows in table[chosen].set_index(TRIAL).groupby(NAME):
         taken = plain(name) in map(plain, [*table.columns, *added, *ReadingsSettings.NAMES])
         added[f"{name}_chosen" if taken else str(name)] = rows[VALUE].groupby(TRIAL).last()
@@ -123,10 +165,11 @@ def _with_positions(table: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     step = np.diff(number, prepend=0)
     starts = changes(table, [TRIAL, ELEMENT, NAME]) | (step < 0)
     refuse_rows(table, "readings", ~starts & (step == 0), "repeats the line above it")
+    steps = pd.Series(np.where(starts, number, step), table.index)
+    refuse_rows(table, "readings", steps != 1, "follows a word whose line is missing or damaged")
     # A space at the end of a sentence makes Ibex show a word with no letters.
     blank = table[VALUE].fillna("").str.strip().eq("")
-    steps = pd.Series(np.where(starts, number, step), table.index) - blank
-    position = steps.groupby(table[TRIAL].to_numpy()).cumsum()
+    position = (~blank).groupby(table[TRIAL].to_numpy()).cumsum()
     table = table.assign(word_index=labels(position), word=table[VALUE])
     return tally.drop(table, blank, "displays with no word")
 

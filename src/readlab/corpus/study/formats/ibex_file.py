@@ -19,9 +19,9 @@ from readlab.io.places import located
 Layout = tuple[str, ...]
 SUBMISSION, CONTROLLER, ELEMENT, GROUP = "<submission>", "<controller>", "<element>", "<group>"
 KIND, NAME, PARAMETER, VALUE = "<kind>", "<name>", "<parameter>", "<value>"
-RIGHT, UNUSED = "<right>", "<unused>"
+EVENT_TIME, RIGHT, UNUSED = "<event time>", "<right>", "<unused>"
 _FIRST = (SENT, SENDER, CONTROLLER, "script_position", ELEMENT, "label", GROUP)
-_PENN = (*_FIRST, KIND, NAME, PARAMETER, VALUE, UNUSED)
+_PENN = (*_FIRST, KIND, NAME, PARAMETER, VALUE, EVENT_TIME)
 _COMMENTS = "<comments>"
 # The headings that Ibex's controllers write, by their letters alone.
 _HEADINGS = {
@@ -47,6 +47,7 @@ _START = re.compile(
 )
 _NUMBERED = re.compile(r"#\s+(?:Col\. )?(\d{1,4})[.:] (.*?)\.?")
 _RESULT = re.compile(r'"?[\d.]+(?:[eE]\+\d+)?"?([,;\t])')
+_QUOTED = re.compile(r'"([^"]|"")*"')
 _ESCAPE = re.compile(r"%(2C|[01][0-9A-F])")
 
 
@@ -114,7 +115,7 @@ def _by_shape(fields: list[str]) -> Layout:
     controller, count = fields[2], len(fields)
     if controller == "Maze":
         return (*_MAZE, "rt_to_correct") if count > len(_MAZE) else _MAZE
-    if count == len(_QUESTION) and re.search("Question|Judgment", controller):
+    if controller == "Question" or (count == len(_QUESTION) and "Judgment" in controller):
         return _QUESTION
     if controller.startswith("Dashed") and count > len(_FIRST) + 1:
         return _DASHED
@@ -122,7 +123,7 @@ def _by_shape(fields: list[str]) -> Layout:
 
 
 def read_results(path: Path, encoding: str | None) -> pd.DataFrame:
-    """A `located` row for each line of results. A form's fields are not even kept."""
+    """A `located` row for each line of results."""
     comments, delimiter = _Comments(), ""
     blocks: dict[Layout, list[list]] = defaultdict(list)
     for number, line in enumerate(read_text(path, encoding).split("\n"), start=1):
@@ -133,7 +134,7 @@ def read_results(path: Path, encoding: str | None) -> pd.DataFrame:
         elif bare:
             match = _RESULT.match(line.lstrip())
             delimiter = delimiter or (match[1] if match else ",")
-            fields = line.strip().rstrip(delimiter).split(delimiter)
+            fields = _fields(line, delimiter)
             if not match or len(fields) < len(_FIRST):
                 raise ReadlabError(
                     f"{path}, line {number} is neither a comment nor a line of Ibex's results. "
@@ -145,6 +146,16 @@ def read_results(path: Path, encoding: str | None) -> pd.DataFrame:
         raise ReadlabError(f"{path} has no results yet.")
     table = pd.concat([_frame(layout, rows) for layout, rows in blocks.items()]).sort_index()
     return located(table, f"{path}, line", table.index)
+
+
+def _fields(line: str, delimiter: str) -> list[str]:
+    """Ibex quotes no field, so quotation marks are the words' unless a spreadsheet added them."""
+    fields = [field.strip() for field in line.strip().rstrip(delimiter).split(delimiter)]
+    if '""' in line or '"' in "".join(fields[:3]):
+        quoted = [field for field in fields if '"' in field]
+        if all(map(_QUOTED.fullmatch, quoted)):
+            return [f[1:-1].replace('""', '"') if '"' in f else f for f in fields]
+    return fields
 
 
 def _fitting(layout: Layout, fields: list[str], place: str) -> Layout:
@@ -159,7 +170,7 @@ def _fitting(layout: Layout, fields: list[str], place: str) -> Layout:
             if any(re.match("Controller-(Dashed|Maze)", kind) for kind in fields[7:8]):
                 layout = layout if len(fields) <= len(layout) else (*layout, "rt")
             elif len(fields) >= len(_PENN):
-                return _PENN
+                return layout if fields[7] == "Key" and len(fields) == len(layout) else _PENN
     elif len(layout) != len(fields) or KIND in layout:
         layout = _by_shape(fields)
     if "rt" not in layout and RIGHT not in layout:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from readlab.corpus.settings import ReadingsSettings
+from readlab.corpus.study.formats.base import Rows
 from readlab.corpus.study.formats.platform import as_text
 from readlab.corpus.study.formats.screens import ScreenLog, is_score, whole_sentences
 from readlab.corpus.tally import Tally
 from readlab.errors import ReadlabError
+from readlab.io.columns import plain
 from readlab.io.files import read_text
 from readlab.io.labels import spelled
 from readlab.io.places import located, place
@@ -23,6 +26,7 @@ _BETWEEN = re.compile(r"[\s,]*")
 _SENTENCES = ("text", "sentence", "spr_sentence", "stimulus")
 # The plugin `spr` saves a list of records here, of which the first is the blank display.
 _RECORDS = "results"
+_OWN_COLUMNS = ("trial_type", "trial_index", "time_elapsed", "correct", "stimulus", "response")
 
 
 class JsPsych(ScreenLog):
@@ -41,6 +45,7 @@ class JsPsych(ScreenLog):
 
     def holds_table(self, table: pd.DataFrame, settings: ReadingsSettings) -> bool:
         """A table of one's own may have a `trial_type` too, such as filler."""
+        table = _as_written(table)
         if not {"trial_type", "trial_index"} <= set(table.columns):
             return False
         plugins = table["trial_type"].drop_duplicates().astype("str")
@@ -51,6 +56,12 @@ class JsPsych(ScreenLog):
             return super().read(path, settings)
         table = pd.DataFrame(_records(path, settings.encoding), dtype=object)
         return Cells(as_text(located(table, f"{path}, trial")), ",")
+
+    def rows(self, files: dict[str, Cells], settings: ReadingsSettings, tally: Tally) -> Rows:
+        files = {
+            name: replace(cells, table=_as_written(cells.table)) for name, cells in files.items()
+        }
+        return super().rows(files, settings, tally)
 
     def usual_names(
         self, table: pd.DataFrame, settings: ReadingsSettings
@@ -83,6 +94,12 @@ class JsPsych(ScreenLog):
         tally.count("a reading for each word", "readings", 0, len(added))
         long = table.iloc[np.repeat(np.arange(len(table)), sizes)]
         return long.assign(**{str(name): cells.array for name, cells in as_text(added).items()})
+
+
+def _as_written(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with jsPsych's own spelling of its columns, which a database may have changed."""
+    names = {name: plain(name) for name in table.columns if plain(name) in _OWN_COLUMNS}
+    return table.rename(columns={old: new for old, new in names.items() if new not in table})
 
 
 def _is_json(path: Path) -> bool:
@@ -129,6 +146,7 @@ def _listed(cell: Any, where: str) -> list[Any] | None:
 
 def _timed_words(row: dict[Any, Any], where: str) -> list[tuple[Any, Any]]:
     """A trial's words with their times, without the blank display that may come first."""
+    words: list[Any]
     if records := [r for r in _listed(row.get(_RECORDS), where) or [] if isinstance(r, dict)]:
         words, times = ([record.get(key) for record in records] for key in ("segment", "rt"))
     else:

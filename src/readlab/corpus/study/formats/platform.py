@@ -23,7 +23,7 @@ from readlab.io.tables.cells import Cells
 log = logging.getLogger(__name__)
 # These columns exist only during loading. SENDER and SENT tell who sent a session, and when.
 SESSION, TRIAL, SENDER, SENT = "<session>", "<trial>", "<sender>", "<sent>"
-# UNMET is the first condition under `rows` that a row does not meet.
+# UNMET is the first condition under `rows` that a row does not meet, or is empty.
 UNMET, _PRACTICE_TRIAL = "<unmet>", "<practice>"
 _WORKING = (SESSION, TRIAL, SENDER, SENT, UNMET, _PRACTICE_TRIAL)
 # No two people have the same times on this many words.
@@ -195,7 +195,7 @@ def _is_early(condition: str, table: pd.DataFrame) -> bool:
 
 
 def _with_unmet(table: pd.DataFrame, early: list[str], settings: ReadingsSettings) -> pd.DataFrame:
-    unmet = pd.Series(np.nan, table.index, dtype="str")
+    unmet = pd.Series("", table.index)
     for condition in reversed(early):
         met = evaluated(table, condition, settings)
         if not is_bool_dtype(met):

@@ -62,10 +62,10 @@ class PsychoPy(ScreenLog):
         if "rt" not in table:
             return table
         # A keyboard that stores all keys writes a list, even of one.
-        times = table["rt"].astype("str")
+        cells = table["rt"].astype("str")
         fault = "has the times of several keys in one cell. Save a row or a column for each word"
-        refuse_rows(table, "readings", times.str.match(r"\[.*,"), fault)
-        times = sources.retyped(times.str.strip("[]").replace("None", ""), settings.decimal)
+        refuse_rows(table, "readings", cells.str.match(r"\[.*,"), fault)
+        times = sources.retyped(cells.str.strip("[]").replace("None", ""), settings.decimal)
         times = with_numbers(times.to_frame(), ["rt"])["rt"]
         is_keyboard = region_columns.FROM_COLUMNS in table or (
             is_mapped("rt", names, settings) and names["rt"][0].endswith(".rt")

@@ -140,12 +140,13 @@ def _readings_alone(table: pd.DataFrame, trial: pd.Series, tally: Tally) -> pd.D
     if "accuracy" in table:
         table = table.assign(accuracy=labels(trial.map(_accuracy(table, _scores(table), trial))))
     table = tally.drop(table.assign(**{TRIAL: trial}), trial.isna(), OTHER_SCREENS)
-    empty = table.drop(columns="word", errors="ignore").select_dtypes("str")
-    return table.assign(**{str(name): cells.mask(cells == "null") for name, cells in empty.items()})
+    others = table.columns.drop("word", errors="ignore")
+    return table.assign(**{name: table[name].mask(table[name].eq("null")) for name in others})
 
 
 def _scores(table: pd.DataFrame) -> pd.Series:
-    text = table["accuracy"].str.lower().replace(["null", "none"], np.nan)
+    text = table["accuracy"].str.lower()
+    text = text.mask(text.isin(["null", "none"]))
     scores = text.map(_SCORES).fillna(pd.to_numeric(text, errors="coerce"))
     fault = "has an accuracy that is neither a number, nor true or false"
     refuse_rows(table, "readings", text.notna() & scores.isna(), fault)
@@ -207,7 +208,7 @@ def _trials(table: pd.DataFrame, settings: ReadingsSettings) -> pd.Series:
     marks = marks or [name for name in ("rt", "item", "sentence_id") if name in table]
     is_word = ~table[marks].fillna("").isin([""]).any(axis="columns").to_numpy()
     is_word &= ~table[[n for n in marks if n != "word"]].isin(["null"]).any(axis=1).to_numpy()
-    of_sentence = [*_OF_SENTENCE, *(name for name in table if plain(name) == "sentence")]
+    of_sentence = [*_OF_SENTENCE, *(name for name in table.columns if plain(name) == "sentence")]
     of_sentence += ["trial"] * bool(settings.columns.get("trial"))
     if "word_index" in table:
         position = pd.to_numeric(table["word_index"], errors="coerce")
@@ -216,7 +217,7 @@ def _trials(table: pd.DataFrame, settings: ReadingsSettings) -> pd.Series:
         starts = position[is_word].diff().lt(0).to_numpy()
     else:
         # The order gives the positions, so every row that is no word must be left out first.
-        is_word &= table[UNMET].isna().to_numpy()
+        is_word &= table[UNMET].eq("").to_numpy()
         if "word" in table:
             is_word &= table["word"].ne("+").to_numpy()
             # A blank display is saved as null, which is a word only within a sentence.
