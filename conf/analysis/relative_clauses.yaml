@@ -23,3 +23,20 @@ parser:
       factor: distance
       levels: [near, distant]
       by: item
+
+    # The same times as one would analyse them today, with slopes by item too.
+    factorial:
+      kind: factorial
+      factors:
+        distance: [distant, near]
+        clause: {object: [c, d], subject: [a, b]}
+      critical: RCVerb
+      rows: [rt > 100]
+
+    stimuli:
+      kind: stimuli
+      factors:
+        distance: [distant, near]
+        clause: {object: [c, d], subject: [a, b]}
+      critical: RCVerb
+      values: [word_length, surprisal_no_punctuation]

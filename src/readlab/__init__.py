@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from readlab.corpus.loading import reading_measures as reading_measures
     from readlab.corpus.norms import norms as norms
     from readlab.corpus.tables import read_table as read_table
+    from readlab.experiment.factorial import factorial as factorial
+    from readlab.experiment.stimuli import compare_stimuli as compare_stimuli
     from readlab.io.tables import write_table as write_table
     from readlab.lm.importance import importance as importance
     from readlab.lm.surprisal import surprisal as surprisal
@@ -63,6 +65,8 @@ _HOMES = {
     "power": "stats.power",
     "correlate": "stats.correlation",
     "fit": "stats.fitting",
+    "factorial": "experiment.factorial",
+    "compare_stimuli": "experiment.stimuli",
 }
 
 

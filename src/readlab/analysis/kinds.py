@@ -5,17 +5,21 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, SerializeAsAny
 
 from readlab.analysis.base import Analysis
+from readlab.analysis.factorial import FactorialAnalysis
 from readlab.analysis.fixation_correlations import FixationCorrelations
 from readlab.analysis.function import FunctionAnalysis
 from readlab.analysis.importance_profile import ImportanceProfile
 from readlab.analysis.lexical_correlations import LexicalCorrelations
+from readlab.analysis.likelihood_ratio import LikelihoodRatio
 from readlab.analysis.listing import Listing
 from readlab.analysis.log_means import LogMeans
 from readlab.analysis.paired_correlations import PairedCorrelations
 from readlab.analysis.paired_test import PairedTest
+from readlab.analysis.power import PowerAnalysis
 from readlab.analysis.ranking import Ranking
 from readlab.analysis.regression import Regression
 from readlab.analysis.robustness import Robustness
+from readlab.analysis.stimuli import StimuliAnalysis
 from readlab.analysis.word_correlations import WordCorrelations
 from readlab.errors import ReadlabError, unknown
 from readlab.own_code import load_target
@@ -24,6 +28,10 @@ _BUILT_IN: list[type[Analysis]] = [
     Regression,
     Ranking,
     Robustness,
+    LikelihoodRatio,
+    FactorialAnalysis,
+    PowerAnalysis,
+    StimuliAnalysis,
     FixationCorrelations,
     LexicalCorrelations,
     ImportanceProfile,

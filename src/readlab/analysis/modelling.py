@@ -13,12 +13,12 @@ from readlab.corpus.conditions import Condition, condition_columns, select
 from readlab.corpus.levels import at_own_level, level_of
 from readlab.corpus.settings import EYE_TIMES
 from readlab.errors import ReadlabError, unknown
+from readlab.experiment.settings import MEASURE
 from readlab.io.columns import plain, with_columns, with_numbers
 from readlab.predictors.spillover import MOST_LAGS, lagged_names, source_column
 from readlab.stats.calibration import calibrated_formula, family_of, lagged_controls
 from readlab.stats.formula import columns_of
 
-MEASURE = "{measure}"
 USUAL_CONTROLS = ["word_length", "word_frequency"]
 _TIMES = {plain(name) for name in (*EYE_TIMES, "rt")}
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from readlab.cli import corpus, lm, parser, project, runs, stats
+from readlab.cli import corpus, experiment, lm, parser, project, runs, stats
 from readlab.errors import ReadlabError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (project, runs, parser, lm, corpus, stats):
+for commands in (project, runs, parser, lm, corpus, stats, experiment):
     app.add_typer(commands.app)
 
 

@@ -13,12 +13,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Table:
-    """`name` ends the names of its files. A `folded` table is shown on request."""
+    """`name` ends the names of its files. A `folded` table is shown on request, and a `note` stands
+    under it. If its numbers are already text, `text_columns` says how many columns come before."""
 
     name: str
     caption: str
     rows: pd.DataFrame
     folded: bool = False
+    note: str = ""
+    text_columns: int | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Figure:
     name: str
     caption: str
     drawing: "matplotlib.figure.Figure"
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """Paragraphs by their heading, and tables. It is saved for LaTeX and for Word too."""
+
+    name: str
+    texts: dict[str, list[str]]
+    tables: list[Table]
 
 
 @dataclass
@@ -39,7 +51,7 @@ class Section:
     findings: list[str] = field(default_factory=list)
     proviso: str = ""
     warnings: list[str] = field(default_factory=list)
-    blocks: list[Table | Figure | str] = field(default_factory=list)
+    blocks: list[Table | Figure | Manuscript | str] = field(default_factory=list)
     source: Analysed | None = None
     background: bool = False
 

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from readlab.errors import ReadlabError
+from readlab.io.files import atomic
 from readlab.report.study import Analysed
 from readlab.report.wording import CLEAR_T
 
@@ -144,6 +145,12 @@ def along_widths(
     if band:
         axes.axhspan(-CLEAR_T, CLEAR_T, color="#EEEEEE", linewidth=0, zorder=0)
         axes.axhline(0, color=GREY, linewidth=0.6)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write the figure in the format that the path's suffix names."""
+    with atomic(path) as partial:
+        figure.savefig(partial, format=path.suffix[1:].lower(), dpi=300)
 
 
 def rendered(figure: Figure) -> tuple[dict[str, bytes], str]:

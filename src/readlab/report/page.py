@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,14 @@ import yaml
 
 from readlab.predictors.widths import main_width
 from readlab.report import drawing
-from readlab.report.blocks import Figure, Section, Table
+from readlab.report.blocks import Figure, Manuscript, Section, Table
 from readlab.report.browser import browser_data
+from readlab.report.manuscript import manuscript_files
 from readlab.report.papers import Paper
 from readlab.report.sections import result_sections
 from readlab.report.sections.provenance import citations, provenance
 from readlab.report.study import Study
-from readlab.report.tables import as_csv, as_latex, numeric, shown
+from readlab.report.tables import as_csv, as_latex, right_aligned, shown
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +45,7 @@ def write_report(study: Study, papers: dict[str, Paper], folder: Path) -> None:
         # A figure or a table may be copied without the page's heading.
         prefix = "Simulated data. " * study.configuration["simulated"]
         views = [
-            (
-                section,
-                [_written(section, block, folder, prefix, contents) for block in section.blocks],
-            )
+            (section, [_written(section, b, folder, prefix, contents) for b in _unpacked(section)])
             for section in sections
             if section.blocks or section.warnings
         ]
@@ -54,9 +53,16 @@ def write_report(study: Study, papers: dict[str, Paper], folder: Path) -> None:
     (folder / "index.html").write_bytes(_page(study, views).encode())
 
 
+def _unpacked(section: Section) -> Iterator[Table | Figure | Manuscript | str]:
+    """Its blocks, with a manuscript's tables after it."""
+    for block in section.blocks:
+        yield block
+        yield from block.tables if isinstance(block, Manuscript) else []
+
+
 def _written(
     section: Section,
-    block: Table | Figure | str,
+    block: Table | Figure | Manuscript | str,
     folder: Path,
     prefix: str,
     contents: list[dict[str, str | None]],
@@ -65,13 +71,17 @@ def _written(
     if isinstance(block, str):
         return {"text": block}
     name = f"{section.slug}-{block.name}"
+    if isinstance(block, Manuscript):
+        for suffix, content in manuscript_files(block, prefix).items():
+            (folder / "tables" / f"{name}.{suffix}").write_bytes(content)
+        return {"name": name, "manuscript": block}
     view: dict[str, Any] = {"name": name, "caption": prefix + block.caption}
     if isinstance(block, Table):
-        table = block.rows.reset_index(drop=True)
+        table, right = block.rows.reset_index(drop=True), right_aligned(block)
         (folder / "tables" / f"{name}.csv").write_bytes(as_csv(table))
-        (folder / "tables" / f"{name}.tex").write_bytes(as_latex(table).encode())
+        (folder / "tables" / f"{name}.tex").write_bytes(as_latex(table, right).encode())
         cells = shown(table.head(MOST_ROWS_SHOWN))
-        return view | {"table": block, "cells": cells.to_numpy().tolist(), "right": numeric(table)}
+        return view | {"table": block, "cells": cells.to_numpy().tolist(), "right": right}
     if prefix:
         block.drawing.supxlabel("simulated data", x=0.995, ha="right", size=7, color=drawing.GREY)
     files, lacking = drawing.rendered(block.drawing)

@@ -72,6 +72,15 @@ class Analysed:
         """Each predictor's name and rows. The name is empty if there is one set of results."""
         return {name: table[table[self.owner] == name] for name in self.variants} or {"": table}
 
+    def main_tables(self, name: str) -> dict[str, dict[str, pd.DataFrame]]:
+        """For each predictor, all tables as `run` gave them at the main beam width. The first is
+        called `name`."""
+        found: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
+        for key, table in ({name: self.table} | self.details).items():
+            for variant, own in self.by_variant(self.main_rows(table)).items():
+                found[variant][key] = own.drop(columns=["corpus", *self.labels(own)])
+        return found
+
     def labels(self, table: pd.DataFrame, *more: str) -> list[str]:
         """The columns that say whose result a row is, and those in `more` that the table has."""
         return [column for column in (self.owner, "k", *more) if column in table]

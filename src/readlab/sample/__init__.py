@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from readlab.io.tables import write_table
+from readlab.sample.experiment import write_pcibex_results
 from readlab.sample.grammar import conllu, distinct_sentences
 from readlab.sample.readers import (
     interest_area_report,
@@ -18,7 +19,8 @@ READERS = 24
 
 
 def write_sample(folder: Path, seed: int = 0) -> None:
-    """Write treebank/, corpus/ and model/ in `folder`; and in lab/, the corpus as a lab has it."""
+    """Write treebank/, corpus/ and model/ in `folder`; in lab/, the corpus as a lab has it; and
+    in pcibex/, a factorial experiment."""
     from readlab.sample.language_model import train_tiny_bert
 
     random = np.random.default_rng(seed)
@@ -33,5 +35,6 @@ def write_sample(folder: Path, seed: int = 0) -> None:
     write_table(readings, folder / "corpus/readings.csv")
     write_table(stimulus_sheet(words), folder / "lab/sentences.csv")
     write_table(interest_area_report(words, readings), folder / "lab/ia_report.tsv")
+    write_pcibex_results(folder / "pcibex/results.csv", seed)
     texts = [" ".join(token.form for token in sentence) for sentence in train]
     train_tiny_bert(texts, folder / "model", seed)

@@ -5,6 +5,10 @@
     Agrawal, A., Agarwal, S., & Husain, S. (2017). Role of expectation and working memory constraints
     in Hindi comprehension: An eye-tracking corpus analysis. Journal of Eye Movement Research,
     10(2):4, 1–15.
+- for: [factorial]
+  citation: >-
+    Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for
+    confirmatory hypothesis testing: Keep it maximal. Journal of Memory and Language, 68(3), 255–278.
 - for: [mixed models]
   citation: >-
     Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects models
@@ -23,6 +27,18 @@
   citation: >-
     Cop, U., Dirix, N., Drieghe, D., & Duyck, W. (2017). Presenting GECO: An eyetracking corpus of
     monolingual and bilingual sentence reading. Behavior Research Methods, 49(2), 602–615.
+- for: [factorial]
+  citation: >-
+    Cousineau, D. (2005). Confidence intervals in within-subject designs: A simpler solution to Loftus
+    and Masson's method. Tutorials in Quantitative Methods for Psychology, 1(1), 42–45.
+- for: [factorial]
+  citation: >-
+    Ferreira, F., & Clifton, C. (1986). The independence of syntactic processing. Journal of Memory
+    and Language, 25(3), 348–368. (If the times are residuals.)
+- for: [factorial]
+  citation: >-
+    Morey, R. D. (2008). Confidence intervals from normalized data: A correction to Cousineau (2005).
+    Tutorials in Quantitative Methods for Psychology, 4(2), 61–64.
 - for: [model bert-base-uncased, model bert-base-cased, model bert-base-multilingual-cased]
   citation: >-
     Devlin, J., Chang, M.-W., Lee, K., & Toutanova, K. (2019). BERT: Pre-training of deep

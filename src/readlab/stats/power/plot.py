@@ -1,11 +1,15 @@
 """The curve of power against the sample size, as an image."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from readlab.errors import ReadlabError
 from readlab.io.files import atomic
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FORMATS = (".png", ".pdf", ".svg")
 
@@ -16,10 +20,17 @@ def check_plot(path: Path) -> None:
 
 
 def save_plot(curve: pd.DataFrame, groups: list[str], title: str, path: Path) -> None:
+    check_plot(path)
+    with atomic(path) as temporary:
+        power_figure(curve, groups, title).savefig(
+            temporary, format=path.suffix[1:].lower(), dpi=200
+        )
+
+
+def power_figure(curve: pd.DataFrame, groups: list[str], title: str) -> "Figure":
     """The group with the most sizes is on the axis, and any other with several has a line each."""
     from matplotlib.figure import Figure
 
-    check_plot(path)
     along, *others = sorted(groups, key=lambda group: -curve[group].nunique())
     figure = Figure(figsize=(5.5, 3.6), layout="constrained")
     axes = figure.subplots()
@@ -36,5 +47,4 @@ def save_plot(curve: pd.DataFrame, groups: list[str], title: str, path: Path) ->
     axes.spines[["top", "right"]].set_visible(False)
     if others:
         axes.legend(frameon=False)
-    with atomic(path) as temporary:
-        figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
+    return figure

@@ -1,0 +1,1 @@
+"""Factorial experiments: their design, their regions, a model for each, and their stimuli."""
