@@ -8,6 +8,7 @@ effects into slopes that vary. It fails if a rate exceeds 5% by more than chance
 """
 
 import argparse
+import gc
 import sys
 import time
 from pathlib import Path
@@ -94,6 +95,7 @@ def main():
     parser.add_argument("--runs", type=int, default=200)
     options, too_high = parser.parse_args(), False
     for name, (draw, settings) in studies(options.data).items():
+        gc.freeze()  # statsmodels collects garbage at each correction, which is slow otherwise.
         start = time.process_time()
         least, models = null_runs(draw, settings, options.runs)
         hits = int((least["p_holm"] < ALPHA).sum())

@@ -13,7 +13,7 @@ from readlab.errors import ReadlabError
 from readlab.experiment.settings import MEASURE, Factors
 from readlab.report.blocks import Figure, Section, tables_of
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import ALPHA, listed, number, opened, with_models
+from readlab.report.wording import ALPHA, listed, opened, with_models
 from readlab.stats.calibration import family_of
 from readlab.stats.power import MAX_DRAWS, Power, power
 from readlab.stats.power.plot import power_figure
@@ -51,8 +51,9 @@ class PowerAnalysis(ExperimentAnalysis):
 
     def run(self, corpus: PredictedCorpus) -> Result:
         found, formula = self._simulated(corpus, self.draws)
-        facts: dict[str, Any] = {"term": found.term, "formula": formula, "alpha": found.alpha}
+        facts: dict[str, Any] = {"term": self.term, "formula": formula, "alpha": found.alpha}
         facts |= {"coefficient": found.effect, "effect": found.response_effect}
+        facts["unit"] = "ms" if "ms" in str(self.effect).lower() else "in the measure's unit"
         facts["notes"] = without_personal_values(" ".join(found.notes), corpus.readings)
         curve = found.curve.rename(columns={group: f"n {group}" for group in found.sizes})
         return Result(curve, {"plan": pd.DataFrame([facts])})
@@ -117,5 +118,5 @@ def _groups(curve: pd.DataFrame) -> list[str]:
 def _test(plan: dict[Any, Any]) -> str:
     return (
         f"The test of {plan['term']} at alpha = {plan['alpha']:.3g}, with a true effect of "
-        f"{number(plan['effect'])} in the measure's unit"
+        f"{plan['effect']:.3g} {plan['unit']}"
     )

@@ -168,7 +168,7 @@ def _outliers(
     for contrast, every in scores.items():
         for _, own in every.groupby(groups):
             distances = (own - own.median()).abs()
-            # Where most items are alike, the median distance is 0, and the mean one stands in.
-            spread = 1.4826 * distances.median() or 1.2533 * distances.mean()
+            # Both estimate the SD. Where half the items are alike, the first is close to 0.
+            spread = max(1.4826 * distances.median(), 1.2533 * distances.mean())
             for item, amount in own[distances > _FAR * spread].items():
                 yield value, item, contrast, amount, own.median()

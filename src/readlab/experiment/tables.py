@@ -176,6 +176,8 @@ def _observed(experiment: Experiment, measure: Measure) -> pd.DataFrame:
     is_shown |= values[OFFSET].isna() | values[OFFSET].isin(experiment.settings.offsets)
     for _, rows in values[is_shown].groupby(OFFSET, dropna=False):
         means = condition_means(rows[measure.name], rows["reader"], conditions[rows.index])
+        if measure.family == "binomial":
+            means = means.assign(lower=means["lower"].clip(0), upper=means["upper"].clip(upper=1))
         offset = rows[OFFSET].iloc[0]
         whose = {"measure": measure.name, "region": region_name(offset), "offset": offset}
         whose["label"] = label_of(rows)

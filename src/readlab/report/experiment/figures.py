@@ -101,8 +101,7 @@ def _tick(observed: pd.DataFrame, offset: float, count: int) -> str:
 
 
 def _example_lines(example: pd.DataFrame, regions: int) -> dict[str, dict[float, str]]:
-    """Each condition's texts by offset, wrapped. A text that several conditions share, as groups
-    of readers do, is shown once."""
+    """Each condition's texts by offset, wrapped. If all have the same, it is shown once."""
     width = _LETTERS // max(regions, 5)
     lines: dict[str, dict[float, str]] = {}
     for condition, rows in example.groupby("condition", sort=False, observed=True):
@@ -110,10 +109,9 @@ def _example_lines(example: pd.DataFrame, regions: int) -> dict[str, dict[float,
             textwrap.fill(text, width, max_lines=4, placeholder="…", break_long_words=False)
             for text in rows["text"]
         )
-        texts = dict(zip(rows["offset"], wrapped, strict=True))
-        if texts not in lines.values():
-            lines[str(condition)] = texts
-    return lines
+        lines[str(condition)] = dict(zip(rows["offset"], wrapped, strict=True))
+    first = dict(list(lines.items())[:1])
+    return first if all(texts in first.values() for texts in lines.values()) else lines
 
 
 def _height(texts: dict[float, str]) -> float:

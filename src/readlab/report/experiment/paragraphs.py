@@ -44,7 +44,7 @@ def _design(tables: Tables) -> Iterator[str]:
 def _exclusions(tables: Tables, exclusions: pd.DataFrame | None) -> Iterator[str]:
     if exclusions is not None:
         # A step is counted first in its own unit, and then in the readings that went with it.
-        steps = exclusions.drop_duplicates("step").query("excluded > 0 and unit != 'rows'")
+        steps = exclusions.drop_duplicates("step").query("step != 'read' and unit != 'rows'")
         shares = [f"{row['step']} ({_share(row)})" for row in steps.to_dict("records")]
         if shares:
             yield f"We excluded, in this order: {'; '.join(shares)}."
@@ -62,6 +62,8 @@ def _exclusions(tables: Tables, exclusions: pd.DataFrame | None) -> Iterator[str
 
 def _share(row: Row) -> str:
     total = row["excluded"] + row["remaining"]
+    if not row["excluded"]:
+        return "none"
     return f"{row['excluded']:,} of {total:,} {row['unit']}, {_percent(row['excluded'] / total)}"
 
 
