@@ -8,7 +8,6 @@ effects into slopes that vary. It fails if a rate exceeds 5% by more than chance
 """
 
 import argparse
-import gc
 import sys
 import time
 from pathlib import Path
@@ -95,7 +94,6 @@ def main():
     parser.add_argument("--runs", type=int, default=200)
     options, too_high = parser.parse_args(), False
     for name, (draw, settings) in studies(options.data).items():
-        gc.freeze()  # statsmodels collects garbage at each correction, which is slow otherwise.
         start = time.process_time()
         least, models = null_runs(draw, settings, options.runs)
         hits = int((least["p_holm"] < ALPHA).sum())

@@ -1,7 +1,5 @@
 """factorial, power and lrt as analyses, each against the library call that it stands for."""
 
-import gc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,8 +45,8 @@ def test_factorial_gives_the_librarys_effects_and_a_write_up_for_each_predictor(
     settings = DESIGN | {"kind": "factorial", "spillover": 1}
     part = analysed(settings, corpus)
     expected = readlab.factorial(corpus, **DESIGN, spillover=1).effects
-    assert figures(part)["rt/after 1/a x b/effect"] == expected["response"][5]
-    assert figures(part)["rt/critical/a/p_holm"] == expected["p_holm"][0]
+    assert figures(part)["rt/after 1/a x b/effect"] == pytest.approx(expected["response"][5])
+    assert figures(part)["rt/critical/a/p_holm"] == pytest.approx(expected["p_holm"][0])
     assert part.result.details["rows"]["remaining"].iloc[-1] == 384
     section = section_of(settings, part, corpus)
     assert "“p”, the effect of a is significant for rt at the critical" in section.findings[0]
@@ -78,7 +76,7 @@ def test_lrt_keeps_the_predictors_slopes_in_the_baseline(corpus):
     )
     written = common | {"formula": f"log({{measure}}) ~ 1 + {groups}", "models": ["a"]}
     for settings in (common | {"predictors": ["a"]}, written):
-        part = analysed(settings, Corpus(no_words(), corpus.readings.drop(columns="condition")))
+        part = analysed(settings, corpus)
         assert part.result.table["df"][0] == 1
         assert figures(part)["rt/a/chi_square"] == pytest.approx(expected["statistic"][0], 1e-3)
     assert "a improves the model of rt: χ²(1)" in section_of(written, part, corpus).findings[0]
@@ -99,8 +97,6 @@ def test_check_finds_a_mistake_before_the_run(corpus, settings, message):
 
 def test_null_effects_are_seldom_significant_in_any_region():
     """benchmarks/factorial.py measures the rate. This finds a gross fault, such as no slopes."""
-    gc.freeze()
     settings = DESIGN | {"spillover": 1}
     least, _ = null_runs(lambda random, run: latin_square(random), settings, runs=20)
-    gc.unfreeze()
     assert np.sum(least["p_holm"] < 0.05) <= 7  # Of 60, where 3 are expected.

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from readlab.corpus.levels import identifying_columns
+from readlab.corpus.study.design import _listed as level_of_each
 from readlab.errors import ReadlabError, unknown
 from readlab.expressions.factors import as_factor, level_name, lookalikes
 from readlab.io.columns import column_named, plain, with_columns
@@ -43,14 +44,8 @@ def with_standard_names(table: pd.DataFrame, factors: Mapping[str, Any]) -> pd.D
 
 def _from_conditions(name: str, levels: dict[str, list[Any]], conditions: pd.Series) -> pd.Series:
     conditions = conditions.astype(object).map(level_name, na_action="ignore")
-    level_of: dict[str, str] = {}
-    for level, own in levels.items():
-        for condition in map(level_name, own):
-            if condition not in conditions.unique():
-                raise unknown("condition", condition, conditions.dropna().unique())
-            if level_of.setdefault(condition, level) != level:
-                raise ReadlabError(f"The condition {condition} is in two levels of {name}.")
-    return conditions.map(level_of)
+    listed = {level: list(map(level_name, own)) for level, own in levels.items()}
+    return conditions.map(level_of_each(name, listed, list(conditions.dropna().unique())))
 
 
 def with_levels(
