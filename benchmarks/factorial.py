@@ -85,6 +85,8 @@ def null_runs(draw, settings, runs):
         fitted = [Plan(each, experiment.design, settings).fitted() for each in experiment.samples]
         least.append(term_tests(fitted).groupby("term")[["p", "p_holm"]].min())
         models += [{"simplified": bool(m.removed), "failed": not m.fit.converged} for m in fitted]
+    # A term with no corrected p would pass for one that is not significant.
+    assert all(each["p_holm"].notna().all() for each in least)
     return pd.concat(least), pd.DataFrame(models)
 
 

@@ -78,6 +78,13 @@ def test_a_regions_time_is_the_sum_of_all_of_its_words_or_missing(readings):
         samples(table.rename(columns={"rt": "FPRT"}), measures="FPRT")
 
 
+def test_a_trial_column_tells_rereadings_apart_and_may_count_words(readings):
+    counted = readings.assign(trial_index=range(len(readings)))
+    assert len(samples(counted, measures="accuracy")[0].rows) == 384
+    twice = pd.concat([readings.assign(trial=1), readings.assign(trial=2)])
+    assert len(samples(twice)[0].rows) == 768
+
+
 def test_a_word_that_no_one_has_a_row_for_keeps_its_place(readings):
     table = readings[(readings["region"] != "next") | (readings["item"] > 1)]
     assert 1 not in set(samples(table, spillover=1)[1].rows["item"])
@@ -92,6 +99,15 @@ def test_slopes_are_for_what_varies_within_readers_and_items(readings):
     assert formula(table, factors="age").endswith("(1 | reader) + diag(age | item)")
     # With one item a condition, a reader's slope of the interaction is the residual.
     assert "diag(a + b | reader)" in formula(table[table["item"] <= 4])
+
+
+def test_sentences_that_the_slopes_by_item_do_not_cover_get_an_intercept(readings):
+    sentences = readings["item"].astype("str") + readings["condition"]
+    table = readings.assign(sentence_id=sentences, cloze=pd.factorize(sentences)[0] ** 2 % 61)
+    assert formula(table).endswith("| item)")
+    result = readlab.factorial(table, **DESIGN, covariates="cloze")
+    assert result.models["formula"][0].endswith("| item) + (1 | sentence_id)")
+    assert result.tests["p_holm"].notna().all()
 
 
 def test_own_contrasts_change_the_coefficients_and_no_test(readings):
@@ -122,7 +138,7 @@ def test_a_failed_fit_loses_slopes_in_the_stated_order(readings, monkeypatch):
     result = readlab.factorial(readings, **DESIGN)
     assert result.models["removed"][0] == "a:b by item; a:b by reader; b by item"
     assert result.models["formula"][0].endswith("diag(a + b | reader) + diag(a | item)")
-    assert "lost a:b by item; a:b by reader; b by item" in result.methods
+    assert "lost the slopes of a:b by item, a:b by reader and b by item." in result.methods
 
 
 def test_no_claim_rests_on_a_model_that_never_converges(readings, monkeypatch):

@@ -95,6 +95,17 @@ def test_check_finds_a_mistake_before_the_run(corpus, settings, message):
         try_analysis(as_analysis(settings), corpus, {})
 
 
+def test_a_covariate_that_singles_out_a_reader_is_refused(readings):
+    hand = np.where(readings["reader"] == "person7", "left", "right")
+    corpus = Corpus(no_words(), readings.assign(hand=hand))
+    settings = DESIGN | {"kind": "factorial", "covariates": ["hand"]}
+    with pytest.raises(ReadlabError, match="Only one reader has one of the values of hand"):
+        as_analysis(settings).run(corpus)
+    result = analysed(settings | {"single_readers": True}, corpus).public
+    assert "handright" in set(result.details["coefficients"]["term"])
+    assert list(result.table["term"]) == ["a", "b", "a:b"]
+
+
 def test_null_effects_are_seldom_significant_in_any_region():
     """benchmarks/factorial.py measures the rate. This finds a gross fault, such as no slopes."""
     settings = DESIGN | {"spillover": 1}

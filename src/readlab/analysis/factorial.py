@@ -5,19 +5,25 @@ from dataclasses import replace
 from typing import ClassVar, Literal
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from readlab.analysis.base import Analysis, Metric, PredictedCorpus, Result, marks_of
+from readlab.analysis.privacy import FEWEST_READERS
+from readlab.errors import ReadlabError
 from readlab.experiment.factorial import analyse
 from readlab.experiment.model import Plan
 from readlab.experiment.samples import prepare
 from readlab.experiment.settings import FactorialSettings
 from readlab.experiment.tables import Tables
+from readlab.expressions.syntax import deparse, names_in
+from readlab.io.columns import column_named
 from readlab.report.blocks import Figure, Manuscript, Section, Table
 from readlab.report.experiment import paragraphs
 from readlab.report.experiment.figures import figures
 from readlab.report.experiment.folder import write_up
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import ALPHA, opened, with_models
+from readlab.report.wording import ALPHA, with_models
+from readlab.stats.formula.terms import read_formula
 
 _FOLDED = {
     "cells": "The numbers of trials, readers and items in each condition.",
@@ -48,12 +54,30 @@ class ExperimentAnalysis(FactorialSettings, Analysis):
         return self.measures
 
     def readings_used(self, corpus: PredictedCorpus) -> pd.DataFrame:
-        # A condition with a single reader is refused, so no row of a table is about one person.
+        # A level with a single reader is refused, so no row of a table is about one person.
         return corpus.readings.iloc[:0]
 
     def plans(self, corpus: PredictedCorpus) -> list[Plan]:
         experiment = prepare(corpus.joined(), self)
-        return [Plan(sample, experiment.design, self) for sample in experiment.samples]
+        plans = [Plan(sample, experiment.design, self) for sample in experiment.samples]
+        for plan in [] if self.single_readers else plans:
+            _refuse_single_readers(plan)
+        return plans
+
+
+def _refuse_single_readers(plan: Plan) -> None:
+    """The coefficient of a level that one reader has would describe that person."""
+    rows, terms = plan.sample.rows, read_formula(plan.formula()).fixed.terms
+    for node in {node for term in terms for node in term}:
+        for name in names_in(node):
+            values = rows[column_named(rows.columns, name)]
+            is_graded = is_numeric_dtype(values) and values.nunique() > 2
+            fewest = rows["reader"].groupby(values, observed=True).nunique().min()
+            if fewest < FEWEST_READERS and (not is_graded or "factor(" in deparse(node)):
+                raise ReadlabError(
+                    f"Only one reader has one of the values of {name}, so the results would "
+                    "describe that person. Leave it out, or set `single_readers: true`."
+                )
 
 
 class FactorialAnalysis(ExperimentAnalysis):
@@ -68,6 +92,7 @@ class FactorialAnalysis(ExperimentAnalysis):
             plan.check()
 
     def run(self, corpus: PredictedCorpus) -> Result:
+        self.check(corpus)
         details = analyse(corpus.joined(), self).by_name()
         # The report's account of the rows names a model by its measure alone.
         rows = details["rows"]
@@ -104,7 +129,7 @@ class FactorialAnalysis(ExperimentAnalysis):
         for variant, own in analysed.main_tables("effects").items():
             tables = Tables(**own)
             whose = with_models([variant])
-            section.findings += [opened(whose, text) for text in paragraphs.findings(tables)]
+            section.findings += paragraphs.findings(tables, whose)
             section.warnings += list(tables.warnings["warning"])
             manuscript = write_up(tables, self, study.texts[analysed.corpus].exclusions)
             named = [replace(each, name=_named(each.name, variant)) for each in manuscript.tables]

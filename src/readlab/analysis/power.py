@@ -13,7 +13,7 @@ from readlab.errors import ReadlabError
 from readlab.experiment.settings import MEASURE, Factors
 from readlab.report.blocks import Figure, Section, tables_of
 from readlab.report.study import Analysed, Study
-from readlab.report.wording import ALPHA, listed, opened, with_models
+from readlab.report.wording import ALPHA, listed, with_models
 from readlab.stats.calibration import family_of
 from readlab.stats.power import MAX_DRAWS, Power, power
 from readlab.stats.power.plot import power_figure
@@ -97,10 +97,11 @@ class PowerAnalysis(ExperimentAnalysis):
             )
             verdict = "reaches" if len(enough) else "falls short of"
             sentence = (
-                f"{_test(plan)}, {verdict} {ENOUGH:.0%} power. With {size}, it has "
-                f"{best['power']:.0%} ({best['lower']:.0%} to {best['upper']:.0%})."
+                f"{_test(plan)}, {verdict} {ENOUGH:.0%} power{with_models([variant])}. "
+                f"With {size}, it has {best['power']:.0%} "
+                f"({best['lower']:.0%} to {best['upper']:.0%})."
             )
-            section.findings.append(opened(with_models([variant]), sentence))
+            section.findings.append(sentence)
             section.blocks += filter(None, [f"Formula: {plan['formula']}", plan["notes"]])
             if groups:
                 drawn = power_figure(curve.rename(columns=groups), list(groups.values()), "")

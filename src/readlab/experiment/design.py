@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations, product
 from math import prod
 from typing import Any
@@ -116,8 +117,8 @@ class Design:
 
     def condition_of(self, rows: pd.DataFrame) -> pd.Series:
         """Each row's condition, such as "near, object", in the design's order."""
-        first, *others = (rows[name].astype("str") for name in self.levels)
-        labels = first.str.cat(others, sep=", ") if others else first
+        columns = (rows[name].astype("str") for name in self.levels)
+        labels = reduce(lambda first, second: first + ", " + second, columns)
         return labels.astype(pd.CategoricalDtype(self.conditions)).rename("condition")
 
     def coding(self, name: str) -> dict[str, dict[str, float]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from readlab.corpus.levels import identifying_columns
@@ -11,6 +12,7 @@ from readlab.experiment.samples import Sample
 from readlab.experiment.settings import MEASURE, FactorialSettings
 from readlab.expressions.syntax import Name, deparse, names_in
 from readlab.io.columns import plain
+from readlab.stats.calibration import terms_lacking
 from readlab.stats.fitting import Fit
 from readlab.stats.formula.design import build_designs
 from readlab.stats.formula.terms import read_formula
@@ -26,12 +28,17 @@ _RESPONSES = {"log": "log({})", "reciprocal": "I(-1000/{})"}
 @dataclass(frozen=True)
 class Model:
     """`removed` are the slopes that the rule took out, and `lacking` those that a user's formula
-    could have had. Each reads like "a:b by item"."""
+    could have had. Each reads like "a:b by item". The `covariates` are terms with no slopes, whose
+    tests could not be trusted."""
 
     sample: Sample
     fit: Fit
     removed: list[str]
     lacking: list[str]
+    covariates: list[str]
+
+    def without_covariates(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[~table["term"].isin(self.covariates)]
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Plan:
         slopes = self.slopes(self.design.terms)
         first = fit = self._fit(self.formula(slopes))
         if self.settings.formula:
-            return Model(self.sample, fit, [], self._lacking(fit.formula))
+            return Model(self.sample, fit, [], self._lacking(fit.formula), [])
         order = [(group, term) for group in reversed(slopes) for term in reversed(slopes[group])]
         removed = []
         for group, term in sorted(order, key=lambda slope: -len(slope[1])):
@@ -61,7 +68,10 @@ class Plan:
             slopes[group].remove(term)
             removed.append(_described(term, group))
             fit = self._fit(self.formula(slopes))
-        return Model(self.sample, *((fit, removed) if fit.converged else (first, [])), [])
+        if not fit.converged:
+            fit, removed = first, []
+        covariates = list(map(self._covariate, self.settings.covariates))
+        return Model(self.sample, fit, removed, [], covariates)
 
     def slopes(self, terms: list[Term]) -> Slopes:
         """For each group that has several rows a member, the terms that vary within members."""
@@ -90,7 +100,10 @@ class Plan:
             is_whole = len(terms) == 2 ** len(names) - 1
             effects = " * ".join(names) if is_whole else " + ".join(written)
             parts.append(f"diag({effects} | {group})" if terms else f"(1 | {group})")
-        return f"{response} ~ {' + '.join(parts)}"
+        formula = f"{response} ~ {' + '.join(parts)}"
+        # The slopes by item may not cover all that the readers of one sentence have in common.
+        lacking = terms_lacking(self.sample.rows, formula, measure.family)
+        return " + ".join([formula, *(term for term in lacking if term.startswith("(1 |"))])
 
     def options(self, formula: str) -> dict[str, Any]:
         """The keywords with which to fit the formula."""

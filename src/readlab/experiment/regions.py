@@ -40,10 +40,13 @@ def aligned(table: pd.DataFrame, settings: DesignSettings) -> pd.DataFrame:
     is_passage = "text_position" in table
     shown = ("experiment", "condition", "text" if is_passage else "sentence")
     version = ["item", *settings.factors, *(named[role] for role in shown if role in named)]
-    reading = [named[role] for role in ("reader", "trial") if role in named]
     table = table.assign(**{SENTENCE: _codes(table, version)})
-    table[TRIAL] = _codes(table, [SENTENCE, *reading])
     position = "text_position" if is_passage else named.get("position")
+    reading = [SENTENCE, *["reader"] * ("reader" in table)]
+    # Some programs call each word a trial, so that column serves only to tell rereadings apart.
+    if "trial" in named and table.duplicated([*reading, *filter(None, [position])]).any():
+        reading.append(named["trial"])
+    table[TRIAL] = _codes(table, reading)
     if position and is_numeric_dtype(table[position]):
         table[POSITION] = table[position].astype(float)
     elif position:
@@ -53,7 +56,8 @@ def aligned(table: pd.DataFrame, settings: DesignSettings) -> pd.DataFrame:
     if settings.critical is None and _counts_from_critical(table):
         settings = settings.model_copy(update={"critical": "region == 0"})
     if settings.critical is None:
-        return table.assign(**{OFFSET: np.nan, SIZE: 1, LABEL: ""})
+        table[OFFSET], table[SIZE], table[LABEL] = np.nan, 1, ""
+        return table
     words = table.drop_duplicates([SENTENCE, POSITION]).dropna(subset=POSITION)
     layout = _layout(words.sort_values([SENTENCE, POSITION]), settings)
     return table.merge(layout, how="left", on=[SENTENCE, POSITION])
@@ -61,7 +65,11 @@ def aligned(table: pd.DataFrame, settings: DesignSettings) -> pd.DataFrame:
 
 def _counts_from_critical(table: pd.DataFrame) -> bool:
     """Whether `region` runs from below 0, as it does when a loader was told the critical word."""
-    return "region" in table and is_numeric_dtype(table["region"]) and (table["region"] < 0).any()
+    return (
+        "region" in table
+        and is_numeric_dtype(table["region"])
+        and table["region"].dropna().min() < 0
+    )
 
 
 def _codes(table: pd.DataFrame, columns: list[str]) -> pd.Series:
@@ -80,7 +88,7 @@ def _layout(words: pd.DataFrame, settings: DesignSettings) -> pd.DataFrame:
     If the critical region is chosen by the column `region`, neighbours of one name are a region.
     Otherwise each word outside it is one.
     """
-    names = pd.Series(np.nan, words.index, dtype="str")
+    names: pd.Series = pd.Series(np.nan, words.index, dtype="str")
     wanted, has_names = str(settings.critical), "region" in map(plain, words.columns)
     by_region = "region" in map(plain, settings.critical_columns() or ["region"])
     if has_names and by_region:
@@ -101,9 +109,10 @@ def _layout(words: pd.DataFrame, settings: DesignSettings) -> pd.DataFrame:
     elif has_names:
         raise unknown("region", wanted, names.dropna().unique())
     else:
+        holding = [name for name in words.columns if words[name].astype(object).eq(wanted).any()]
         raise ReadlabError(
-            f"No column `region` could hold {wanted!r}. Give the critical word's position, or a "
-            "condition such as 'word_index == target_position'."
+            "There is no column `region`. Give the critical word's position, or a condition such "
+            f"as '{(holding or ['YOUR_COLUMN'])[0]} == {wanted}'."
         )
     if not is_critical.any():
         raise ReadlabError(f"No word is in the critical region, {wanted}.")
@@ -157,7 +166,8 @@ def label_of(rows: pd.DataFrame) -> str:
 def is_of_trials(table: pd.DataFrame, measure: str) -> bool:
     """Whether the measure has one value for a whole trial, as the answer to a question has."""
     trials = table.dropna(subset=measure).groupby(TRIAL)[measure]
-    return trials.nunique().max() == 1 and (trials.size().max() > 1 or table[OFFSET].isna().all())
+    is_no_region = trials.size().max() > 1 or table[OFFSET].isna().all()
+    return bool(trials.nunique().max() == 1 and is_no_region)
 
 
 def can_be_summed(table: pd.DataFrame, measure: str) -> bool:
@@ -197,7 +207,9 @@ def by_trial(table: pd.DataFrame, measure: str, columns: Iterable[str]) -> pd.Da
     trials = table.groupby(TRIAL)
     means = {name: trials[name].transform("mean") for name in _graded_in_trials(table, columns)}
     values = trials[measure].transform("first").astype(float)
-    return table.assign(**means, **{measure: values, OFFSET: np.nan}).drop_duplicates(TRIAL)
+    return table.assign(**means, **{measure: values, OFFSET: values * np.nan}).drop_duplicates(
+        TRIAL
+    )
 
 
 def _graded_in_trials(table: pd.DataFrame, columns: Iterable[str]) -> list[str]:

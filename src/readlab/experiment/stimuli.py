@@ -96,7 +96,9 @@ def compare(words: pd.DataFrame, settings: StimuliSettings) -> Stimuli:
     if "word" in critical:
         versions["text"] = regions["word"].agg(" ".join)
     versions = versions.sort_values("condition", kind="stable")
-    parts, differences, outliers = [], [], []
+    parts = []
+    differences: list[dict[str, Any]] = []
+    outliers: list[tuple[Any, ...]] = []
     for value in values:
         amounts = regions[value].agg("mean" if "freq" in plain(value) else "sum", skipna=False)
         parts.append(versions.assign(value=value, amount=amounts.astype(float)))

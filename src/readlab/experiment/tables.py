@@ -83,7 +83,7 @@ def tabulate(experiment: Experiment, models: list[Model]) -> Tables:
 
 
 def term_tests(models: list[Model]) -> pd.DataFrame:
-    tests = [_labelled(model.fit.anova().assign(**_state(model)), model) for model in models]
+    tests = [_labelled(m.without_covariates(m.fit.anova()).assign(**_state(m)), m) for m in models]
     return _corrected(pd.concat(tests, ignore_index=True))
 
 
@@ -109,7 +109,7 @@ def _of_model(experiment: Experiment, model: Model) -> dict[str, pd.DataFrame]:
     # A user's formula may code the conditions in columns of its own.
     has_factors = fixed.issuperset(map(plain, design.levels))
     state = _state(model)
-    effects = fit.effects().dropna(subset="estimate")
+    effects = model.without_covariates(fit.effects()).dropna(subset="estimate")
     means = nested = pd.DataFrame()
     if has_factors:
         means = fit.means(":".join(factors))

@@ -1,6 +1,5 @@
 """Reading times before any model: residual times, and means with within-reader intervals."""
 
-import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
@@ -33,11 +32,11 @@ def condition_means(values: pd.Series, readers: pd.Series, conditions: pd.Series
     """
     cells = values.groupby([readers, conditions], observed=True).mean().unstack()
     deviations = cells - cells.mean()
-    seen = cells.count(axis="columns")
+    seen = cells.count(axis="columns").astype(float)
     if seen.max() > 1:
         # Centring takes away one of a reader's degrees of freedom, which the root gives back.
         centred = deviations.sub(deviations.mean(axis="columns"), axis="index")
-        deviations = centred.mul(np.sqrt(seen / (seen - 1).replace(0, np.nan)), axis="index")
+        deviations = centred.mul((seen / (seen - 1)).where(seen > 1) ** 0.5, axis="index")
     margin = deviations.sem() * stdtrit(deviations.count() - 1, 0.975)
     mean = cells.mean()
     table = {"mean": mean, "lower": mean - margin, "upper": mean + margin, "readers": cells.count()}

@@ -139,7 +139,7 @@ def _add_table(document: Any, table: Table) -> None:
 
 def _widths(texts: list[list[str]], right: list[bool]) -> list[float]:
     """In inches. Numbers get all the room that they need, and columns of text share the rest."""
-    needed = [0.1 + 0.075 * max(map(len, column)) for column in zip(*texts, strict=True)]
+    needed = [0.15 + 0.068 * max(map(len, column)) for column in zip(*texts, strict=True)]
     of_numbers = sum(width for width, is_number in zip(needed, right, strict=True) if is_number)
     share = min(1.2, max(_TEXT_WIDTH - of_numbers, 1.5) / (sum(needed) - of_numbers))
     return [w * (1 if is_number else share) for w, is_number in zip(needed, right, strict=True)]

@@ -124,7 +124,8 @@ def _draw_example(
     """A row for each version of the item, after its condition's marker."""
     top = 0.0
     for condition, texts in lines.items():
-        middle, look = top + _height(texts) / 2, looks[condition] | {"linestyle": ""}
+        middle = top + _height(texts) / 2
+        look: dict[str, Any] = looks[condition] | {"linestyle": ""}
         if len(lines) > 1:
             axes.plot(-0.02, middle, transform=axes.get_yaxis_transform(), clip_on=False, **look)
         for offset, text in texts.items():

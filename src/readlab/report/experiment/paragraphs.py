@@ -9,7 +9,7 @@ from readlab.experiment.settings import FactorialSettings
 from readlab.experiment.tables import Tables
 from readlab.report.experiment import numbers
 from readlab.report.experiment.numbers import Row, amount, contrast_name, p_stated, term_name
-from readlab.report.wording import ALPHA, counted, listed, number
+from readlab.report.wording import ALPHA, counted, listed, number, opened
 
 _SCALES = {
     "log": "on the log scale",
@@ -54,10 +54,12 @@ def _exclusions(tables: Tables, exclusions: pd.DataFrame | None) -> Iterator[str
     ):
         if (first := own.iloc[0].to_dict())["excluded"]:
             yield f"We left out the rows {step} ({_share(first | {'unit': 'rows'})})."
-    trials, models = tables.cells["trials"].sum(), tables.models
-    if (lost := 1 - models["n"] / trials).any():
-        shares = list(dict.fromkeys(map(_percent, (lost.min(), lost.max()))))
-        yield f"In each model, {' to '.join(shares)} of the trials had no value and were left out."
+    trials = tables.cells["trials"].sum()
+    for measure, models in tables.models.groupby("measure", sort=False):
+        if (lost := 1 - models["n"] / trials).any():
+            share = " to ".join(dict.fromkeys(map(_percent, (lost.min(), lost.max()))))
+            where = " at a tested region" * (models["region"].iloc[0] != "trial")
+            yield f"Of the remaining trials, {share} had no value of {measure}{where}."
 
 
 def _share(row: Row) -> str:
@@ -75,7 +77,8 @@ def _regions(tables: Tables, settings: FactorialSettings) -> Iterator[str]:
     models = tables.models
     of_regions = models[models["region"] != "trial"]
     if len(of_regions):
-        where = ["the critical region" + f" ({settings.critical})" * bool(settings.critical)]
+        name = "number " * str(settings.critical).isdecimal() + str(settings.critical)
+        where = ["the critical region" + f" ({name})" * bool(settings.critical)]
         for count, side in ((settings.before, "before"), (settings.spillover, "after")):
             where += [f"the {counted(count, 'region').removeprefix('1 ')} {side} it"] * bool(count)
         yield f"We analysed {listed(of_regions['measure'].unique())} at {listed(where)}."
@@ -132,10 +135,10 @@ def _models(tables: Tables, settings: FactorialSettings) -> Iterator[str]:
             "interaction first, and those by item before those by reader."
         )
         simplified = [
-            f"{row['measure']} at {numbers.region_name(row['region'])} lost {row['removed']}"
+            f"The model of {_place(row)} lost the slopes of {listed(row['removed'].split('; '))}."
             for row in models[models["removed"] != ""].to_dict("records")
         ]
-        yield f"The model of {listed(simplified)}." if simplified else "No model lost any."
+        yield from simplified or ["No model lost any."]
     if singular := models["singular"].sum():
         yield f"Singular fits ({singular} of {len(models)}) were kept."
 
@@ -164,8 +167,8 @@ def results(tables: Tables) -> list[str]:
     return [" ".join(_results(tables, model)) for model in tables.models.to_dict("records")]
 
 
-def findings(tables: Tables) -> list[str]:
-    """A sentence for each term, which says where it is significant."""
+def findings(tables: Tables, whose: str = "") -> list[str]:
+    """A sentence for each term, on where it is significant. `whose` is from `with_models`."""
     sentences = []
     for term, tests in tables.tests.groupby("term", sort=False):
         places = []
@@ -177,7 +180,9 @@ def findings(tables: Tables) -> list[str]:
         verdict = f"is significant for {listed(places)}" if places else "is significant nowhere"
         if tests["p_holm"].isna().all():
             verdict = "could not be tested"
-        sentences.append(f"The {_term(str(term))} {verdict}.")
+        sentences.append(
+            opened(whose, f"{'the' if whose else 'The'} {_term(str(term))} {verdict}.")
+        )
     return sentences
 
 

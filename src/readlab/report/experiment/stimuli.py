@@ -33,7 +33,7 @@ def stimuli_sentences(differences: pd.DataFrame, outliers: pd.DataFrame) -> Iter
             for row in outliers[outliers["value"] == value].to_dict("records")
         ]
         if far:
-            yield f"Standing out in {value}: {listed(far)}."
+            yield f"{value} stands out in {listed(far)}."
 
 
 def stimuli_figure(items: pd.DataFrame, outliers: pd.DataFrame) -> Any:
