@@ -55,6 +55,8 @@ def project_table(corpus: str | None, k: int | None, only_words: bool) -> pd.Dat
     if k is not None and k not in widths:
         raise unknown("beam width", str(k), widths)
     prepared = prepared_corpus(corpus)
+    if only_words and not prepared.has_words:
+        raise ReadlabError(f"The corpus {corpus} has no words. Leave out --words.")
     width = k or (main_width(widths) if widths else None)
     predicted = joined_predictions(params, corpus, prepared.words, width).table
     words = prepared.words.merge(predicted, on=KEY, validate="one_to_one")

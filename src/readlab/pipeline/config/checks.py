@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Mapping
 
+import pandas as pd
+
 from readlab.analysis.base import Analysis
 from readlab.analysis.running import refuse_taken_names
 from readlab.analysis.trial import check_columns, try_analysis
@@ -20,10 +22,14 @@ log = logging.getLogger(__name__)
 
 
 def check_study(
-    configuration: Configuration, corpora: Mapping[str, Corpus], thorough: bool = False
+    configuration: Configuration,
+    corpora: Mapping[str, Corpus],
+    words: Mapping[str, pd.DataFrame],
+    thorough: bool = False,
 ) -> None:
     """Refuse a file that is absent, and a column that a predictor or an analysis would not find.
 
+    `corpora` have their controls. `words` lack them, since that is how predictors get them.
     A `thorough` check also runs the predictors that are quick, and tries each analysis.
     """
     if configuration.jobs["train"]:
@@ -35,7 +41,7 @@ def check_study(
             log.warning("analysis.%s does not run, since `%s` lists nothing.", group, group)
     for name, corpus in corpora.items():
         known = {
-            (model.family, model.variant): _known(model, predictor, corpus, name, thorough)
+            (model.family, model.variant): _known(model, predictor, words[name], name, thorough)
             for model, predictor in configuration.predictors
             if name in model.read
         }
@@ -52,18 +58,18 @@ def check_study(
 
 
 def _known(
-    model: Model, predictor: Predictor, corpus: Corpus, name: str, thorough: bool
+    model: Model, predictor: Predictor, words: pd.DataFrame, name: str, thorough: bool
 ) -> Predictions:
     """A predictor's columns, with their values if it has been run."""
     with at_key(f"{model.family}.{model.variant}, on the corpus {name}"):
-        if not corpus.has_words:
+        if words.empty:
             raise ReadlabError("The corpus has no words. Name the others under `corpora`.")
         for path in [] if model.trained else predictor.files():
             if not path.exists():
                 raise ReadlabError(f"There is no {path}.")
         if thorough and not predictor.slow:
-            return predictor.predictions(corpus.words)
-        return Predictions(corpus.words[KEY], predictor.columns_on(corpus.words))
+            return predictor.predictions(words)
+        return Predictions(words[KEY], predictor.columns_on(words))
 
 
 def _with_predictors(

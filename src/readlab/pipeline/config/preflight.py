@@ -24,13 +24,13 @@ def preflight() -> str:
     except UnconfiguredError:
         params, origin = yaml.safe_load(composed()), _EDITED
     configuration = Configuration.checked(params)
-    corpora, blocks = {}, [origin]
+    corpora, words, blocks = {}, {}, [origin]
     for name, settings in configuration.corpus.items():
         corpus, exclusions = load_corpus(settings, settings.controls.language)
-        corpora[name] = with_controls(corpus, settings)[0]
+        corpora[name], words[name] = with_controls(corpus, settings)[0], corpus.words
         sizes = ", ".join(f"{count:,} {what}" for what, count in counts(corpus).items())
         blocks.append(f"== {name}: {sizes}\n{exclusions.to_string(index=False)}")
-    check_study(configuration, corpora, thorough=True)
+    check_study(configuration, corpora, words, thorough=True)
     for model, predictor in configuration.predictors:
         if not (model.trained or predictor.files() or pinned_revision(params, model.key)):
             with at_key(f"{model.family}.{model.variant}"):

@@ -6,6 +6,7 @@ from typing import Any
 from readlab.own_code import TARGET, code_roots, is_built_in, own_files, split_target
 from readlab.pipeline.config.jobs import own_targets
 from readlab.pipeline.config.revisions import pinned_revision
+from readlab.predictors.function import make_predictor
 from readlab.source_code import LIBRARY, code_digest, files_digest, source_files
 
 STAGES = (
@@ -24,8 +25,12 @@ def fingerprints(params: dict[str, Any]) -> dict[str, str]:
     """Those of the stages, and by their keys those of the jobs whose code the settings choose."""
     jobs, found = params["jobs"], stage_fingerprints()
     for key, job in jobs["predictors"].items():
-        target = jobs["settings"][job["group"]][job["name"]][TARGET]
-        found[key] = _lines([target and _digest(target), pinned_revision(params, key) or ""])
+        settings = jobs["settings"][job["group"]][job["name"]]
+        target, revision = settings[TARGET], pinned_revision(params, key) or ""
+        if own_targets([settings]):
+            # A user's class may have a version that DVC cannot see, such as a package's release.
+            revision = make_predictor(settings, f"{job['group']}.{job['name']}").version()
+        found[key] = _lines([target and _digest(target), revision])
     for key, job in jobs["analyse"].items():
         targets = own_targets(params["analysis"][job["group"]][job["corpus"]].values())
         found[key] = _lines([_digest(target) for target in targets])
@@ -35,17 +40,18 @@ def fingerprints(params: dict[str, Any]) -> dict[str, str]:
 def own_code_version(target: str) -> str:
     """A digest of the user's own code behind a target, without the parts of readlab that it calls.
 
-    The code may find a data file by a name that it computes, so all those among it count.
+    It covers just what a run's recipe holds, so that a reproduction comes to the same digest.
     """
-    data = {path.as_posix(): path for path in own_files() if path.suffix != ".py"}
-    return files_digest(source_files(split_target(target)[0], code_roots(target)) | data)
+    return code_digest(split_target(target)[0], code_roots(target))
 
 
 def _digest(target: str) -> str:
     module = split_target(target)[0]
     if is_built_in(target):
         return code_digest(module)
-    return f"{own_code_version(target)} {code_digest(module, [LIBRARY, *code_roots(target)])}"
+    # The code may find a data file by a name that it computes, so all those in src/ count.
+    data = {path.as_posix(): path for path in own_files() if path.suffix != ".py"}
+    return files_digest(source_files(module, [LIBRARY, *code_roots(target)]) | data)
 
 
 def _lines(parts: list[str]) -> str:

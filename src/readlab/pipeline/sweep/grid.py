@@ -8,7 +8,6 @@ import logging
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import chdir
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -29,7 +28,7 @@ from readlab.pipeline.config.plan import models, predictors, settings_of
 from readlab.pipeline.config.revisions import pin_revisions
 from readlab.pipeline.project import DATA, created, read_params
 from readlab.pipeline.sweep.launchers import Launcher, choose_launcher
-from readlab.pipeline.sweep.working_copy import make_copy, record_data, repro_copy
+from readlab.pipeline.sweep.working_copy import inside, make_copy, record_data, repro_copy
 from readlab.pipeline.tracking.provenance import provenance, recipe
 from readlab.pipeline.upgrade.stored_params import Params, without_jobs
 
@@ -159,6 +158,6 @@ def _track(copy: Path, root: Path, origin: dict[str, str]) -> list[str]:
     from readlab.pipeline.stages.model_results import failures
     from readlab.pipeline.stages.track import track
 
-    with chdir(copy):
+    with inside(copy):
         track(root, origin)
         return [f"{key}: {fault}" for key, fault in failures(models(read_params())).items()]

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,6 +13,7 @@ from dvc.exceptions import CheckoutError, DvcException
 from dvc.repo import Repo
 
 from readlab.errors import ReadlabError
+from readlab.own_code import SOURCES, own_files
 from readlab.pipeline.config.links import refuse_links
 from readlab.pipeline.project import CONF, DATA, PARAMS
 from readlab.pipeline.upgrade.stored_params import replanned, without_jobs, write_yaml
@@ -43,6 +46,29 @@ def make_copy(root: Path, recipe: Path, params: dict[str, Any], folder: Path) ->
     remotes["core"]["site_cache_dir"] = str(folder / _SITE_CACHE)
     with Repo(str(folder), config=remotes) as copy:
         _bring_data(copy, str(folder / "data.dvc"))
+
+
+@contextmanager
+def inside(copy: Path) -> Iterator[None]:
+    """Work in a copy of the project, where a `_target_` must name the copy's own code."""
+    search_path = sys.path.copy()
+    _forget_own_code()
+    with chdir(copy):
+        try:
+            yield
+        finally:
+            _forget_own_code()
+            sys.path[:] = search_path
+
+
+def _forget_own_code() -> None:
+    """Undo the imports from the src/ of the present folder."""
+    folder = SOURCES.resolve()
+    files = {str(folder / path.relative_to(SOURCES)) for path in own_files()}
+    for name, module in list(sys.modules.items()):
+        if getattr(module, "__dict__", {}).get("__file__") in files:
+            del sys.modules[name]
+    sys.path[:] = [place for place in sys.path if place != str(folder)]
 
 
 def record_data() -> None:

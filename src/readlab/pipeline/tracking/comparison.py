@@ -147,7 +147,8 @@ def _block(columns: list[Column]) -> str:
     long = [key for key in settings if settings[key].str.len().max() > _WIDEST_CELL]
     figures = pd.DataFrame([each.figures for each in columns], ids).map(number, na_action="ignore")
     table = pd.concat([settings.drop(columns=long), figures], axis="columns").fillna("-")
-    lines += ["", table.T.to_string()]
+    if not table.empty:
+        lines += ["", table.T.to_string()]
     for key in long:
         lines += [str(key), *(f"  {run}  {value}" for run, value in settings[key].items())]
     for tag in FAULTS:
