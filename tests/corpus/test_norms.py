@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import readlab
@@ -54,3 +55,17 @@ def test_norms_by_position(passages, write, content, values):
 def test_norms_that_do_not_fit_are_refused(passages, write, content, message):
     with pytest.raises(ReadlabError, match=message):
         norms(passages, write("n.csv", content))
+
+
+def test_positions_that_may_count_from_0_without_the_first_word_are_not_guessed(write):
+    path = write("n.csv", "sentence_id,word_index,x\n1,1,7\n1,2,8\n2,1,9\n")
+    words = as_words(["He ran off.", "She sat."])
+    with pytest.raises(ReadlabError, match="first_word: 0"):
+        norms(words, path)
+    assert norms(words, path, first_word=0)["x"].fillna(0).tolist() == [0, 7, 8, 0, 9]
+    assert norms(words, path, first_word=1)["x"].fillna(0).tolist() == [7, 8, 0, 9, 0]
+
+
+def test_norms_can_be_a_dataframe():
+    table = pd.DataFrame({"Word": ["ran", "he"], "aoa": [3.5, 2]})
+    assert norms(as_words(["He ran."]), table)["aoa"].tolist() == [2, 3.5]

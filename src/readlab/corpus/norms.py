@@ -41,21 +41,31 @@ class NormsSettings(FileSettings):
     ignore_case: bool = True
 
 
-def norms(words: pd.DataFrame, file: str | Path, **keys: Any) -> pd.DataFrame:
-    """`words` with the columns of a file of norms, which are missing for words that it lacks.
+def norms(words: pd.DataFrame, file: str | Path | pd.DataFrame, **keys: Any) -> pd.DataFrame:
+    """`words` with the columns of a file or table of norms, which are missing where it lacks a word.
 
     The keywords are those of norms in docs/controls.md, such as `values=["cloze"]`.
     """
-    settings = NormsSettings.checked({"file": str(file), **keys})
-    return join_norms(words, read_norms(settings), settings)
+    given = file if isinstance(file, pd.DataFrame) else None
+    settings = NormsSettings.checked({"file": str(file) if given is None else "norms", **keys})
+    return join_norms(words, read_norms(settings, given=given), settings)
 
 
-def read_norms(settings: NormsSettings, folder: Path = Path()) -> pd.DataFrame:
-    """The `located` rows of the norms: their standard columns, and then the values."""
+def read_norms(
+    settings: NormsSettings, folder: Path = Path(), given: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The `located` rows of the norms: their standard columns, and then the values.
+
+    A table that is `given` takes the place of the files.
+    """
     with naming(folder / sources.common_pattern(settings.files)):
+        if given is None:
+            paths = sources.find_files(folder, settings.files)
+            files = [sources.read_file(path, settings) for path in paths]
+        else:
+            files = [sources.from_frame(given, settings)]
         parts = []
-        for path in sources.find_files(folder, settings.files):
-            cells = sources.read_file(path, settings)
+        for cells in files:
             names = sources.standard_names(cells.table.columns, settings, {})
             parts.append(sources.renamed(cells, names, settings))
         table = sources.as_one_table(parts, names, settings)
@@ -137,6 +147,8 @@ def _keys(
         differs = np.asarray(forms(table) != forms(words).take(row)) if "word" in table else False
         return known & ((row < 0) | differs)
 
+    if settings.first_word is None and "word" not in table:
+        _refuse_one_short(own, theirs.assign(position=position)[known])
     choices = [1, 0] if "word" in table else [int(position.min() > 0)]
     choices = choices if settings.first_word is None else [settings.first_word]
     first_word = min(choices, key=lambda first_word: faults(first_word).sum())
@@ -152,6 +164,17 @@ def _keys(
 
     refuse_rows(table, "norms", faults(first_word), fault)
     return own, theirs
+
+
+def _refuse_one_short(own: pd.DataFrame, theirs: pd.DataFrame) -> None:
+    """Positions from 1 to one short of the end may count from 0, as a first word has no cloze."""
+    spans = theirs.groupby("id")["position"].agg(["min", "max"])
+    spare = own.groupby("id")["position"].max().reindex(spans.index) - spans["max"]
+    if spans["min"].min() == 1 and spare.min() == 1 and (spare == 1).mean() > 0.5:
+        raise ReadlabError(
+            "its positions run from 1 to one short of the last word. Write `first_word: 0` if they "
+            "count from 0 and the first word has no row, or `first_word: 1` if the last has none."
+        )
 
 
 def _places(words: pd.DataFrame, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:

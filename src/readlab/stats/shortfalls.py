@@ -88,7 +88,9 @@ def repeated_response(design: Design) -> list[Shortfall]:
             position = words[0].columns[-1] if words else None
             if position and design.table[position].dtype.kind in "iuf":
                 first = design.table[position].min()
-                message += f", as with the condition '{deparse(Name(position))} == {first:g}'"
+                # A trial of several sentences has a first word in each.
+                if np.bincount(unit.codes[design.table[position] == first]).max() == 1:
+                    message += f", as with the condition '{deparse(Name(position))} == {first:g}'"
         affected = tuple(map(term_name, formula.fixed.terms))
         return [Shortfall((f"one row per {unit.level}",), affected, f"{message}.")]
     return []
