@@ -107,7 +107,7 @@ def test_a_covariate_that_singles_out_a_reader_is_refused(readings):
 
 
 def test_null_effects_are_seldom_significant_in_any_region():
-    """benchmarks/factorial.py measures the rate. This finds a gross fault, such as no slopes."""
+    """benchmarks/factorial.py measures the rate. This finds only a gross fault."""
     settings = DESIGN | {"spillover": 1}
     least, _ = null_runs(lambda random, run: latin_square(random), settings, runs=20)
     assert np.sum(least["p_holm"] < 0.05) <= 7  # Of 60, where 3 are expected.

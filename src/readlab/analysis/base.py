@@ -37,6 +37,10 @@ class PredictedCorpus(Corpus):
 
     columns: dict[str, Column] = field(default_factory=dict)
 
+    def joined(self) -> pd.DataFrame:
+        """Every reading with its word's columns or, in a corpus of stimuli alone, the words."""
+        return self.words.copy(deep=False) if self.readings.empty else super().joined()
+
     def described(self, name: str) -> Column:
         """What a predictor says about this column, or about x for x_prev1."""
         known = {plain(key): column for key, column in self.columns.items()}
@@ -103,10 +107,17 @@ class Analysis(Settings):
         """Analyse the corpus. `self.chosen(corpus.joined())` is a table of its readings."""
 
     def metrics(self, result: Result) -> Iterable[Metric]:
-        """By default, each number of a small table, named after its row's text and its column."""
+        """By default, each number of a small table, named after its row's text and its column.
+        Where text does not tell the rows apart, the first columns of whole numbers do."""
         numbers = result.table.select_dtypes("number")
         texts = result.table.select_dtypes(exclude=["number", "bool"]).to_numpy().tolist()
         rows = [tuple(map(str, row)) for row in texts]
+        for name in numbers.columns[:-1]:
+            if len(set(rows)) == len(rows) or not numbers[name].mod(1).eq(0).all():
+                break
+            rows = [
+                (*row, f"{name} {x:.0f}") for row, x in zip(rows, numbers.pop(name), strict=True)
+            ]
         if numbers.size <= _MOST_METRICS and len(set(rows)) == len(rows):
             for column, values in numbers.astype(float).items():
                 for row, value in zip(rows, values, strict=True):

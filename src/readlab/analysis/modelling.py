@@ -122,7 +122,8 @@ class Modelling(Analysis):
                 raise ReadlabError(f"None of the chosen rows has a value of {measure}.")
             own = at_own_level(rows, measure, columns[1:])
             if repeats := len(own) < rows[measure].count():
-                counts[f"missing {measure}"] = int(rows[measure].isna().sum())
+                if missing := int(rows[measure].isna().sum()):
+                    counts[f"missing {measure}"] = missing
                 why = f"that repeat their {level_of(rows, measure)}'s one value of {measure}"
                 counts[why] = int(rows[measure].count()) - len(own)
             # Conditions speak of a column's own values, so z-scores come only now.

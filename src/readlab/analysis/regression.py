@@ -117,7 +117,7 @@ class Regression(PredictorModelling):
 
     def notes(self, result: Result) -> Iterable[str]:
         built = [] if self.formula else result.table["formula"].unique()
-        return [f"The model is {formula}" for formula in built]
+        return [*(f"The model is {formula}" for formula in built), *_untested(result.table)]
 
     def private_rows(self, table: pd.DataFrame, corpus: PredictedCorpus) -> pd.Series:
         """The terms of a factor with a level that only one reader has, and then the intercept."""
@@ -144,12 +144,12 @@ class Regression(PredictorModelling):
         section.findings = [s for term in terms for s in effects.effect_sentences(analysed, term)]
         tests = counted(table["term"].isin(terms).sum(), "test")
         section.proviso = f"Clear means p < {ALPHA}, uncorrected for the {tests} here."
-        section.proviso += analysed.definitions(terms)
+        section.proviso = section.proviso * bool(terms) + analysed.definitions(terms)
         if ahead := analysed.looking_ahead(terms):
             section.proviso += (
                 f" Computed with words that a reader has not reached: {listed(ahead)}."
             )
-        section.warnings = [*_warnings(fits)]
+        section.warnings = [*_untested(table), *_warnings(fits)]
         has_readers = study.texts[analysed.corpus].corpus.has_readers
         if has_readers and self.formula and "|" not in self.formula:
             section.warnings.append(
@@ -191,6 +191,16 @@ def _term_metrics(row: dict[Any, Any], prefix: str, marks: tuple[str, ...]) -> I
         headline = name == "t" and row["term"] != _INTERCEPT
         key = f"{row['measure']}/{row['term']}/{prefix}{name}"
         yield Metric(key, row[prefix + column], headline, marks)
+
+
+def _untested(table: pd.DataFrame) -> Iterator[str]:
+    """Why a measure has no test to show."""
+    for measure, rows in table.groupby("measure", sort=False):
+        if not rows["reported"].any():
+            cause = "describes a single reader, and is only in the table under results/"
+            if rows["lost_terms"].any():
+                cause = "is constant, or repeats a control"
+            yield f"No predictor of {measure} has a test here: each {cause}."
 
 
 def _warnings(fits: pd.DataFrame) -> Iterator[str]:

@@ -17,6 +17,8 @@ from readlab.predictors.spillover import with_spillover
 
 log = logging.getLogger(__name__)
 
+_ALL_WITHHELD = "Each row describes a single reader, so the result is only under results/."
+
 
 @dataclass(frozen=True)
 class Part:
@@ -83,7 +85,8 @@ def _parts(
                 )
         public = _public(analysis, result, corpora.get(k, next(iter(corpora.values()))))
         metrics = list(analysis.metrics(public)) if len(public.table) else []
-        notes = list(analysis.notes(public)) if len(public.table) else []
+        withheld = [_ALL_WITHHELD] if len(result.table) else []
+        notes = list(analysis.notes(public)) if len(public.table) else withheld
         parts.append(Part(k, result, public, metrics, notes))
     return parts
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from readlab.corpus.levels import identifying_columns
-from readlab.corpus.study.design import _listed as level_of_each
+from readlab.corpus.study.design import level_of_each
 from readlab.errors import ReadlabError, unknown
 from readlab.expressions.factors import as_factor, level_name, lookalikes
 from readlab.io.columns import column_named, plain, with_columns

@@ -48,7 +48,7 @@ def with_design(corpus: Corpus, *blocks: FileSettings | None) -> Corpus:
 def _factors(condition: pd.Series, factors: list[str] | dict[str, Levels]) -> dict[str, pd.Series]:
     known = list(condition.dropna().unique())
     if isinstance(factors, dict):
-        level_of = {name: _listed(name, levels, known) for name, levels in factors.items()}
+        level_of = {name: level_of_each(name, levels, known) for name, levels in factors.items()}
     else:
         level_of = _from_parts(factors, known)
     if others := [label for label in known if any(label not in of for of in level_of.values())]:
@@ -56,7 +56,7 @@ def _factors(condition: pd.Series, factors: list[str] | dict[str, Levels]) -> di
     return {name: condition.map(levels).astype("str") for name, levels in level_of.items()}
 
 
-def _listed(factor: str, levels: Levels, known: list[str]) -> dict[str, str]:
+def level_of_each(factor: str, levels: Levels, known: list[str]) -> dict[str, str]:
     """The level of each condition, from the conditions of each level."""
     level_of: dict[str, str] = {}
     for level, conditions in levels.items():

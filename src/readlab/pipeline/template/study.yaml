@@ -44,3 +44,5 @@ analysis:
         predictors: [lm_surprisal_gpt2]
         spillover: 1         # also their values on the word before
         # controls: [word_length, word_frequency]
+      # A factorial experiment gets a model for each region, a plot and a write-up instead.
+      # main: {kind: factorial, factors: [condition], critical: 5, spillover: 1, measures: [TFT]}
