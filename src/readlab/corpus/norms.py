@@ -42,7 +42,7 @@ class NormsSettings(FileSettings):
 
 
 def norms(words: pd.DataFrame, file: str | Path | pd.DataFrame, **keys: Any) -> pd.DataFrame:
-    """`words` with the columns of a file or table of norms, which are missing where it lacks a word.
+    """`words` with the columns of a file or table of norms, missing for words that it lacks.
 
     The keywords are those of norms in docs/controls.md, such as `values=["cloze"]`.
     """
@@ -170,7 +170,8 @@ def _refuse_one_short(own: pd.DataFrame, theirs: pd.DataFrame) -> None:
     """Positions from 1 to one short of the end may count from 0, as a first word has no cloze."""
     spans = theirs.groupby("id")["position"].agg(["min", "max"])
     spare = own.groupby("id")["position"].max().reindex(spans.index) - spans["max"]
-    if spans["min"].min() == 1 and spare.min() == 1 and (spare == 1).mean() > 0.5:
+    is_short = spare.min() == 1 and (spare == 1).mean() > 0.5
+    if is_short and spans["min"].min() == 1 and spans["max"].max() > 1:
         raise ReadlabError(
             "its positions run from 1 to one short of the last word. Write `first_word: 0` if they "
             "count from 0 and the first word has no row, or `first_word: 1` if the last has none."
