@@ -195,6 +195,39 @@ analysis:
         - near
         - distant
         by: item
+      factorial:
+        kind: factorial
+        factors:
+          distance:
+          - distant
+          - near
+          clause:
+            object:
+            - c
+            - d
+            subject:
+            - a
+            - b
+        critical: RCVerb
+        rows:
+        - rt > 100
+      stimuli:
+        kind: stimuli
+        factors:
+          distance:
+          - distant
+          - near
+          clause:
+            object:
+            - c
+            - d
+            subject:
+            - a
+            - b
+        critical: RCVerb
+        values:
+        - word_length
+        - surprisal_no_punctuation
   lm:
     zuco:
       importance:
@@ -255,7 +288,7 @@ analysis:
         - word_length
         kind: paired_correlations
 jobs:
-  conf: sha256-55257d09a445
+  conf: sha256-b40e0fa6c3f9
   settings:
     parser:
       paper:

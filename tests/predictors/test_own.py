@@ -68,6 +68,18 @@ def test_a_column_that_it_changes_in_place_is_its_own_and_the_words_stay(own):
     assert WORDS["length"].tolist() == [3, 3, 3, 1, 3]
 
 
+def test_bins_keep_their_order_and_numbers_with_gaps_stay_numbers(own, tmp_path):
+    columns = "bin=pd.cut(words.length, [0, 2, 10]), n=pd.Series([1, pd.NA, 2.5, None, 3])"
+    table = (
+        own("import pandas as pd\n" + returning(f"words.assign({columns})"))
+        .predictions(WORDS)
+        .table
+    )
+    table.to_parquet(tmp_path / "stored.parquet")
+    assert table["bin"].cat.categories.tolist() == ["(0, 2]", "(2, 10]"]
+    assert (table["n"].dtype, table["n"].sum(), table["n"].count()) == (float, 6.5, 3)
+
+
 def test_other_keys_are_arguments_and_declared_columns_are_the_only_ones(own):
     source = "def add(words, by):\n    return words.assign(n=words.length * by, scratch=0)\n"
     columns = {"n": {"label": "scaled length", "unit": "mm", "looks_ahead": True}}
@@ -87,6 +99,7 @@ def test_other_keys_are_arguments_and_declared_columns_are_the_only_ones(own):
         ("words.assign(n=1).iloc[[0, 0, 2, 3, 4]]", "each of the 5 words once"),
         ("words.assign(n=1, word_index=words.word_index - 1)", "each of the 5 words once"),
         ("words[['word']].assign(n=1)", "own sentence_id"),
+        ("words.assign(n=[1, 2, 'none', 4, 5])", "only numbers, only truth values or only text"),
         ("words.assign(k=1)", "a name that readlab uses"),
     ],
 )

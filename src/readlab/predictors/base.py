@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from readlab.corpus.words import KEY
 from readlab.errors import ReadlabError, unknown
 from readlab.io.files import folder_digest
 from readlab.settings import Settings
+
+_TYPES: dict[str, Any] = {"boolean": "boolean", "string": "str"}
+_TYPES |= dict.fromkeys(["integer", "floating", "mixed-integer-float", "empty"], float)
 
 
 class Column(Settings):
@@ -106,7 +110,7 @@ class Predictor(Settings):
                 raise unknown("column in what it returned", name, result.columns)
             if name in (*KEY, "word", "k"):
                 raise ReadlabError(f"Its column {name!r} has a name that readlab uses. Rename it.")
-        return Predictions(words[KEY].join(result[list(columns)]), columns)
+        return Predictions(words[KEY].assign(**{c: _typed(result[c]) for c in columns}), columns)
 
     def columns_on(self, words: pd.DataFrame) -> dict[str, Column]:
         """`columns`, after a quick check that it can read these words."""
@@ -137,6 +141,21 @@ def _in_order(result: object, words: pd.DataFrame) -> pd.DataFrame:
             "are not those. Give a word that has no value a missing one."
         )
     return result.iloc[theirs.get_indexer(ours)].set_axis(words.index).rename(columns=str)
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """The column as numbers, truth values or text, which is what a model and a file can take."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.rename_categories(str)
+    if column.dtype != object:
+        return column
+    kind = infer_dtype(column)
+    if kind not in _TYPES:
+        raise ReadlabError(
+            f"Its column {column.name!r} must hold only numbers, only truth values or only text, "
+            f"and has {kind} values. Give a word that has no value a missing one."
+        )
+    return column.where(column.notna(), None).astype(_TYPES[kind])
 
 
 def _added(result: pd.DataFrame, words: pd.DataFrame) -> list[str]:

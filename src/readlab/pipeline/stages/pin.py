@@ -13,7 +13,8 @@ def run(group: str, name: str) -> None:
     settings = params["jobs"]["settings"][group][name]
     predictor = make_predictor(settings, f"{group}.{name}")
     version = pinned_revision(params, f"{group}-{name}") or predictor.version()
-    created(revision_file(group, name)).write_bytes(version.encode())
+    # DVC warns of an empty file.
+    created(revision_file(group, name)).write_bytes(version.encode() or b"\n")
     parameters = predictor.parameters(version)
     if not is_built_in(settings[TARGET]):
         parameters["code_sha256"] = own_code_version(settings[TARGET])
