@@ -3,7 +3,10 @@
 import pandas as pd
 import pytest
 
+from readlab.analysis.base import Result
+from readlab.analysis.running import Outcome, Part
 from readlab.pipeline.config.new_project import create_project
+from readlab.pipeline.stages.analysis_files import read_outcomes, write_outcomes
 from tests.pipeline.studies import client_of, run, runs_by_name, write_corpus
 from tests.pipeline.test_extending import with_settings
 
@@ -69,3 +72,11 @@ def test_an_own_analysis_is_swept_and_reproduced_beside_a_file_that_it_never_rea
 def test_check_gives_a_predictor_the_same_columns_as_a_run_does(tmp_path):
     folder = study(tmp_path / "study", "lab.code.squared")
     assert "KeyError: 'word_length'" in run(folder, "readlab", "check", succeeds=False)
+
+
+def test_a_results_own_column_is_never_overwritten_by_a_label(tmp_path):
+    result = Result(pd.DataFrame({"source": ["news", "fiction"], "mean": [310.0, 280.0]}))
+    outcome = Outcome("means", [Part(None, result, result, [], [])])
+    write_outcomes(tmp_path, [outcome], {"corpus": "study", "source": "mine"})
+    assert "Rename the column" in read_outcomes(tmp_path).failures["means"]
+    assert not (tmp_path / "tables/means.csv").exists()

@@ -71,7 +71,7 @@ def write_outcomes(folder: Path, outcomes: Iterable[Outcome], labels: dict[str, 
     """`labels` become the first columns of every table."""
     (folder / "tables").mkdir(parents=True, exist_ok=True)
     stored = {}
-    for outcome in outcomes:
+    for outcome in (_unless_taken(each, labels) for each in outcomes):
         whole = _stacked({part.k: part.result for part in outcome.parts}, labels)
         shared = _stacked({part.k: part.public for part in outcome.parts}, labels)
         for name in whole:
@@ -112,6 +112,20 @@ def read_outcomes(folder: Path) -> Outcomes:
             if NOT_CONVERGED in marks and fit not in found.not_converged.setdefault(k, []):
                 found.not_converged[k].append(fit)
     return found
+
+
+def _unless_taken(outcome: Outcome, labels: dict[str, str]) -> Outcome:
+    """The outcome, or a failure if a label would overwrite one of its own columns."""
+    tables = [
+        t for part in outcome.parts for t in (part.result.table, *part.result.details.values())
+    ]
+    for name in [name for name in labels if any(name in table for table in tables)]:
+        failure = (
+            f"Its result has a column `{name}`, and here that name says whose results a row "
+            "holds. Rename the column, or move the analysis to `analysis.joint`."
+        )
+        return Outcome(outcome.name, failure=failure)
+    return outcome
 
 
 def _stem(analysis: str, table: str) -> str:
