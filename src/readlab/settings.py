@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from readlab.errors import ReadlabError, unknown
 
+_HEADING = "The settings have faults:"
+
 
 class Settings(BaseModel):
     """Typed, immutable, and refusing a key that it does not know."""
@@ -30,6 +32,6 @@ class Settings(BaseModel):
             faults = []
             for fault in error.errors():
                 key = ".".join(filter(None, [place, *map(str, fault["loc"])]))
-                cause = fault["msg"].removeprefix("Value error, ")
+                cause = fault["msg"].removeprefix("Value error, ").removeprefix(f"{_HEADING}\n  ")
                 faults.append(f"{key}: {cause}" if key else cause)
-            raise ReadlabError("\n  ".join(["The settings have faults:", *faults])) from None
+            raise ReadlabError("\n  ".join([_HEADING, *faults])) from None
