@@ -42,12 +42,13 @@ def test_each_stage_has_a_digest():
         ("stats/mixed/cholesky.py", {"analyse"}),
         ("parser/predictors/locality.py", {"parser"}),
         ("parser/training/feature_sets/paper.yaml", {"train", "parser"}),
-        ("corpus/study/eyelink.py", {"prepare", "analyse"}),
+        ("corpus/study/formats/eyelink.py", {"prepare", "analyse"}),
         ("parser/model/compiled/beam.py", {"train", "evaluate", "parser"}),
         ("cli/parser.py", set()),
     ],
 )
 def test_an_edit_changes_the_digests_of_just_the_stages_that_run_it(path, expected):
+    assert (ROOT / "src/readlab" / path).is_file()
     stages = ("prepare", "train", "evaluate", "predict", "analyse")
     costly = [f"readlab.pipeline.stages.{name}" for name in stages]
     costly += ["readlab.predictors.parser", "readlab.predictors.language_model"]

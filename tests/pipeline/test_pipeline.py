@@ -71,8 +71,12 @@ def test_a_sweep_is_a_parent_that_draws_its_childrens_metrics_against_k(demo, ef
     assert child.metrics.keys() < parent.data.metrics.keys()
     assert len(child.metrics) < 10
     table = pd.read_csv(effects).query("term == 'surprisal'")
+    assert pd.isna(parent.data.metrics[SURPRISAL])
+    assert parent.data.metrics[f"{SURPRISAL} at k 10"] == pytest.approx(
+        table["statistic"].iloc[-1], rel=1e-5
+    )
     curve = client.get_metric_history(parent.info.run_id, SURPRISAL)
-    assert {m.step: m.value for m in curve if m.step <= 10} == pytest.approx(
+    assert {m.step: m.value for m in curve if pd.notna(m.value)} == pytest.approx(
         dict(zip(table["k"], table["statistic"], strict=True)), rel=1e-5
     )
 
