@@ -1,5 +1,6 @@
 """Studies that need no change to readlab: the manual's own examples, and other people's corpora."""
 
+import json
 import math
 import os
 import re
@@ -11,7 +12,7 @@ import yaml
 
 from readlab.corpus.fetching import fetch
 from readlab.pipeline.config.new_project import create_project
-from tests.pipeline.studies import client_of, run, runs_by_name, write_corpus
+from tests.pipeline.studies import client_of, commit, run, runs_by_name, write_corpus
 
 DOCS = Path(__file__).parents[2] / "docs"
 pytestmark = pytest.mark.usefixtures("warm")
@@ -123,3 +124,29 @@ def test_word_means_and_an_experiment_without_words_run_from_their_raw_files(tmp
     # 42 readers answered 16 questions each. Counted once per word, the answers gave z = 3.80.
     answers = table("grodner", "tables/answers").iloc[1]
     assert (answers["n"], abs(answers["statistic"])) == (672, pytest.approx(1.41, abs=0.01))
+
+
+def test_a_study_gets_its_parser_from_a_treebanks_name_alone(tmp_path):
+    create_project(folder := tmp_path / "study")
+    write_corpus(folder, readers=6)
+    (makers := tmp_path / "mirror/UD_Toy-Bank").mkdir(parents=True)
+    for split in ("train", "test"):
+        (folder / f"data/{split}.conllu").rename(makers / f"xx_toy-ud-{split}.conllu")
+    (makers / "README.md").write_text("License: CC BY 4.0\nContributors: The toy grammar\n")
+    run(makers, "git", "init")
+    commit(makers, "Release")
+    run(makers, "git", "tag", "r2.16")
+    corpus = {"study": {"stimuli": "words.csv", "readings": "readings.csv"}}
+    with_settings(folder, {"corpus": corpus, "parser": {"toy": {"treebank": "UD_Toy-Bank"}}})
+    assert "readlab fetch UD_Toy-Bank" in run(folder, "readlab", "check", succeeds=False)
+    assert "perplexity" in run(folder, "readlab", "run", READLAB_MIRROR=str(makers.parent))
+
+    words = pd.read_parquet(folder / "results/parser/toy/study/predictors.parquet")
+    parts = words["syntactic_surprisal"] + words["lexical_surprisal"]
+    assert words["surprisal"].tolist() == pytest.approx(parts.tolist())
+    # The makers' training split has 60 sentences, and their test split 10 more.
+    (counts,) = json.loads((folder / "metrics/parser/toy/withheld.json").read_text()).values()
+    assert counts["any k"]["kept"] + counts["any k"]["withheld"] == 60
+    page = (folder / "results/report/index.html").read_text()
+    assert "UD_Toy-Bank, release 2.16" in page
+    assert "CC BY 4.0" in page
