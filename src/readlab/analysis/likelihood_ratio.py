@@ -97,8 +97,7 @@ class LikelihoodRatio(PredictorModelling):
             yield Metric(f"{name}/p_holm", row["p_holm"], marks=marks_of(row))
 
     def notes(self, result: Result) -> Iterable[str]:
-        built = [] if self.formula else result.table["baseline"].unique()
-        return [f"The baseline is {formula}" for formula in built]
+        return self._built_formulas(result.table["baseline"], "baseline")
 
     def section(self, analysed: Analysed, study: Study) -> Section:
         section = Section.of(analysed, "likelihood-ratio tests")

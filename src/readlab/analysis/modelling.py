@@ -195,6 +195,10 @@ class PredictorModelling(Modelling):
             rows, sample.measure, self.tested(), controls, log=self.log, baseline=baseline
         )
 
+    def _built_formulas(self, formulas: pd.Series, role: str) -> list[str]:
+        """A line for each of the `formulas` that were fitted, unless the user wrote them."""
+        return [] if self.formula else [f"The {role} is {each}" for each in formulas.unique()]
+
     def _of_single_words(self, corpus: PredictedCorpus) -> bool:
         """Whether a predictor differs between the words of a sentence, as no condition does."""
         named = {plain(source_column(name)) for name in self.predictors}

@@ -108,8 +108,7 @@ class Ranking(PredictorModelling):
                 yield Metric(f"{measure}/{row['predictor']}/gain", row["gain"], marks=marks_of(row))
 
     def notes(self, result: Result) -> Iterable[str]:
-        built = [] if self.formula else result.table["baseline"].unique()
-        return [f"The baseline is {formula}" for formula in built]
+        return self._built_formulas(result.table["baseline"], "baseline")
 
     def section(self, analysed: Analysed, study: Study) -> Section:
         section = Section.of(analysed, "ranking of predictors")

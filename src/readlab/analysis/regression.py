@@ -116,8 +116,7 @@ class Regression(PredictorModelling):
                     yield from _term_metrics(row, BESIDE, tuple(marks))
 
     def notes(self, result: Result) -> Iterable[str]:
-        built = [] if self.formula else result.table["formula"].unique()
-        return [*(f"The model is {formula}" for formula in built), *_untested(result.table)]
+        return [*self._built_formulas(result.table["formula"], "model"), *_untested(result.table)]
 
     def private_rows(self, table: pd.DataFrame, corpus: PredictedCorpus) -> pd.Series:
         """The terms of a factor with a level that only one reader has, and then the intercept."""

@@ -34,13 +34,6 @@ class Parts(NamedTuple):
     value: str
 
 
-def parts_of(condition: str) -> Parts:
-    """The parts of a condition that is a single comparison."""
-    if not (parts := _parts(condition)):
-        raise _not_a_condition(condition)
-    return parts
-
-
 def _checked(condition: str) -> str:
     condition_columns([condition])
     return condition

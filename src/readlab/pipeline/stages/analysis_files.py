@@ -20,7 +20,7 @@ from readlab.analysis.base import NOT_CONVERGED, Result
 from readlab.analysis.running import Outcome
 from readlab.io.tables import csv_text, write_table
 from readlab.pipeline.project import created
-from readlab.pipeline.stages.metric_files import _rounded
+from readlab.pipeline.stages.metric_files import rounded_figure
 
 _DIGITS = "%.10g"
 
@@ -85,7 +85,13 @@ def write_outcomes(folder: Path, outcomes: Iterable[Outcome], labels: dict[str, 
             "withheld": sum(len(whole[name]) - len(shared[name]) for name in whole),
             "notes": outcome.notes,
             "metrics": [
-                [part.k, _plain(each.name), _rounded(float(each.value)), each.headline, each.marks]
+                [
+                    part.k,
+                    _plain(each.name),
+                    rounded_figure(float(each.value)),
+                    each.headline,
+                    each.marks,
+                ]
                 for part in outcome.parts
                 for each in part.metrics
                 if pd.notna(each.value) and math.isfinite(each.value)

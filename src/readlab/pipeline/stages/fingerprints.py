@@ -6,7 +6,6 @@ from typing import Any
 from readlab.own_code import TARGET, code_roots, is_built_in, own_files, split_target
 from readlab.pipeline.config.jobs import own_targets
 from readlab.pipeline.config.revisions import pinned_revision
-from readlab.predictors.function import make_predictor
 from readlab.source_code import LIBRARY, code_digest, files_digest, source_files
 
 STAGES = (
@@ -28,6 +27,9 @@ def fingerprints(params: dict[str, Any]) -> dict[str, str]:
         settings = jobs["settings"][job["group"]][job["name"]]
         target, revision = settings[TARGET], pinned_revision(params, key) or ""
         if own_targets([settings]):
+            # This imports pandas, which the first stage of every run otherwise does without.
+            from readlab.predictors.function import make_predictor
+
             # A user's class may have a version that DVC cannot see, such as a package's release.
             revision = make_predictor(settings, f"{job['group']}.{job['name']}").version()
         found[key] = _lines([target and _digest(target), revision])

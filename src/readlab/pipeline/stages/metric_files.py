@@ -19,7 +19,7 @@ def width_label(k: int | None) -> str:
 def write_metrics(path: Path, source: str, metrics: Metrics) -> None:
     """Figures by `width_label`, under the name of the data that they come from."""
     rounded = {
-        label: {name: _rounded(x) for name, x in figures.items() if math.isfinite(x)}
+        label: {name: rounded_figure(x) for name, x in figures.items() if math.isfinite(x)}
         for label, figures in metrics.items()
     }
     created(path).write_text(json.dumps({source: rounded}, indent=1) + "\n")
@@ -35,6 +35,6 @@ def corpus_counts(corpus: str) -> dict[str, int]:
     return {what: int(count) for what, count in counts.items()}
 
 
-def _rounded(figure: float) -> float:
+def rounded_figure(figure: float) -> float:
     """To six digits, unless it is a count."""
     return float(figure if figure % 1 == 0 else f"{figure:.6g}")
